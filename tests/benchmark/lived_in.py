@@ -26,7 +26,7 @@ _DAYS, _FILES = 730, 40
 def live_in(user, folder, size, sentence):
     """`size` memories and as many messages, and a tenth as many tasks. `sentence(number)` writes them."""
     files = {f"src/module_{number}.py": f"LIMIT = {number}\n" * 200 for number in range(_FILES)}
-    checkout = make_repository(folder / PROJECTS[0], files)
+    checkout = make_repository(folder.resolve() / PROJECTS[0], files)  # No file can be anchored through a link.
     user("project.init", folder=str(checkout))
     projects = [user("project.show", name=PROJECTS[0])["id"], None]
     projects += [user("project.add", name=name)["id"] for name in PROJECTS[1:]]
