@@ -126,9 +126,9 @@ def repair(
     only = find_client(client) if client else None
 
     def broken(plan: Plan) -> Iterable[Connection]:
-        for connection in all_connections(plan, call.home):
-            is_meant = only in (None, connection.client) and (not connection.folder or connection.folder.is_dir())
-            if is_meant and judge(call, connection, None)[0] in ("needs_repair", "unreadable"):
+        for connection in all_connections(plan, call.home, only):
+            is_there = not connection.folder or connection.folder.is_dir()
+            if is_there and judge(call, connection, None)[0] in ("needs_repair", "unreadable"):
                 yield connection
 
     return change_each(call, broken, "repaired", dry_run)

@@ -93,6 +93,10 @@ class Connection:
         parts = [part for part in self.client.parts if part.kind not in self.skipped]
         return [path for part in parts if (path := self.locator.choose(part.places)) and part.yields_to(path)]
 
+    def is_mentioned(self) -> bool:
+        """Whether any file that the tool might read names MemHub."""
+        return any(_mentions_us(path) for part in self.client.parts for path in self.locator.candidates(part.places))
+
     def connect(self) -> None:
         before = self.plan.changes()
         steps = self.steps()
@@ -167,11 +171,11 @@ def noted_connections(plan: Plan, hub_home: Home, client: Client | None = None) 
     ]
 
 
-def all_connections(plan: Plan, hub_home: Home) -> list[Connection]:
+def all_connections(plan: Plan, hub_home: Home, client: Client | None = None) -> list[Connection]:
     """Those, and any global one that is in a tool's files though we have no note of it."""
-    noted = noted_connections(plan, hub_home)
+    noted = noted_connections(plan, hub_home, client)
     names = {connection.note_name for connection in noted}
-    unnoted = (Connection(plan, hub_home, client) for client in CLIENTS.values())
+    unnoted = (Connection(plan, hub_home, each) for each in ((client,) if client else CLIENTS.values()))
     return [*noted, *(c for c in unnoted if c.note_name not in names and "--client" in c.configured_command())]
 
 

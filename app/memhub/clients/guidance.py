@@ -18,17 +18,17 @@ class GuidedStep(Struct):
 def manual_steps(call: Call, connection: Connection) -> list[GuidedStep]:
     """All the steps for a tool that we cannot edit; for the others, what Connect cannot do."""
     return [
-        GuidedStep(call.translate(step.text), _snippets(connection)[step.snippet] if step.snippet else None)
+        GuidedStep(call.translate(step.text), _snippet(connection, step.snippet) if step.snippet else None)
         for step in connection.client.manual
         if not (connection.folder and step.snippet)
     ]
 
 
-def _snippets(connection: Connection) -> dict[str, str]:
+def _snippet(connection: Connection, kind: str) -> str:
+    if kind == "instructions":
+        return INSTRUCTIONS
     words = connection.context.command("mcp")
+    if kind == "command":
+        return shell_line(words, "cmd" if connection.machine.system == "windows" else "posix")
     config = {"mcpServers": {SERVER_NAME: {"command": words[0], "args": words[1:]}}}
-    return {
-        "json": json.dumps(config, indent=2, ensure_ascii=False),
-        "command": shell_line(words, "cmd" if connection.machine.system == "windows" else "posix"),
-        "instructions": INSTRUCTIONS,
-    }
+    return json.dumps(config, indent=2, ensure_ascii=False)

@@ -44,7 +44,7 @@ def uninstall(
         here = [Connection(plan, call.home, client) for client in CLIENTS.values() if client.parts]
         noted = {c.note_name: c for c in noted_connections(plan, call.home)}
         # Those known to be connected come first, so that a file which tools share is listed under one of them.
-        distinct = noted | {c.note_name: c for c in here if c.note_name not in noted}
+        distinct = noted | {c.note_name: c for c in here if c.note_name not in noted and c.is_mentioned()}
         return [replace(connection, spares_shared=False) for connection in distinct.values()]
 
     result = change_each(call, everywhere, "disconnected", dry_run)

@@ -9,7 +9,7 @@ from memhub.core.relay import running_app
 from memhub.memory.counts import stats
 from memhub.projects.models import all_projects, paused_scopes
 from memhub.store import local
-from memhub.store.database import sql
+from memhub.store.database import sql, store_bytes
 
 
 class Status(Struct):
@@ -39,7 +39,7 @@ def status(call: Call) -> Status:
     return Status(
         version=__version__,
         home=str(call.home.root),
-        store_bytes=sql("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").fetchone()[0],
+        store_bytes=store_bytes(),
         app_url=app.url if app else None,
         project=call.scope.name,
         projects=len(all_projects()),

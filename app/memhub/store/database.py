@@ -179,6 +179,10 @@ def empty_journal() -> bool:
         return bool(sql("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] == 0)
 
 
+def store_bytes() -> int:
+    return int(sql("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").fetchone()[0])
+
+
 def data_version() -> int:
     """A number that changes when another connection commits."""
     return int(sql("PRAGMA data_version").fetchone()[0])

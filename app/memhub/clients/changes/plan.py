@@ -1,6 +1,7 @@
 """A change to several files, worked out in memory."""
 
 import os
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -33,10 +34,11 @@ class Plan:
         self.notes = dict(self.saved_notes)
         self._drafts: dict[Path, Draft] = {}
         self._copies: dict[Path, FileChange] = {}
+        self._real_path = cache(real_path)
 
     def draft(self, path: Path, format: Format) -> Draft:
         """The file to edit. Two paths that lead to one file give one draft."""
-        real = real_path(path)
+        real = self._real_path(path)
         if real not in self._drafts:
             origin = msgspec.convert(self.notes.get(f"file:{real}"), Origin | None)
             self._drafts[real] = Draft(path, format, origin)
@@ -44,7 +46,7 @@ class Plan:
 
     def write(self, path: Path, content: bytes | None, format: Format = "text", mode: int = 0o600) -> None:
         """Replace a whole file, which need not be text, or with None delete it."""
-        self._copies[real_path(path)] = FileChange(path, read_bytes(path), content, format, mode)
+        self._copies[self._real_path(path)] = FileChange(path, read_bytes(path), content, format, mode)
 
     def changes(self) -> list[FileChange]:
         edited = [FileChange(d.path, d.before, d.after, d.document.format) for d in self._drafts.values()]
@@ -52,7 +54,7 @@ class Plan:
 
     def made(self, path: Path) -> bool:
         """Whether we created this file, or this folder and all that is in it."""
-        real = real_path(path)
+        real = self._real_path(path)
         if f"folder:{real}" in self.notes and real.is_dir():
             return all(map(self.made, real.iterdir()))
         return bool(self.notes.get(f"file:{real}", {}).get("is_ours"))

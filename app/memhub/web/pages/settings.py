@@ -4,6 +4,7 @@ from flask import Blueprint, g, render_template, request
 
 from memhub.core.settings import SETTINGS
 from memhub.resident.scheduler import JobState
+from memhub.store.database import store_bytes
 from memhub.upkeep.licences import bundled_licences
 from memhub.web.context import call, resident
 from memhub.web.pages.attention import needs_you
@@ -31,7 +32,9 @@ def about() -> str:
     chosen = licences.get(request.args.get("licence", ""))
     return render_template(
         "settings/about.html",
-        status=call("hub.status"),
+        folder=resident().hub.home.root,
+        memories=call("memory.stats", all_projects=True)["current"],
+        size=store_bytes(),
         update=call("update.show"),
         work=_latest_update_job(),
         licences=list(licences),
