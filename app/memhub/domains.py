@@ -111,7 +111,8 @@ DOMAINS: dict[str, tuple[str, tuple[str, ...]]] = {
 
 def domain_operations(domain: str) -> dict[str, "Operation"]:
     """The public operations of one domain, by name."""
-    return {name: found for name, found in _load(domain).items() if not found.internal}
+    loaded = list(_load(domain).items())
+    return {name: found for name, found in loaded if name.startswith(f"{domain}.") and not found.internal}
 
 
 def public_operations() -> dict[str, "Operation"]:
@@ -127,8 +128,9 @@ def find_operation(name: str, *, allow_internal: bool = True) -> "Operation":
 
 
 def _load(domain: str) -> dict[str, "Operation"]:
+    """The registry, once it holds this domain."""
     from memhub.core.operation import REGISTRY
 
     for module in DOMAINS[domain][1]:
         import_module(f"memhub.{module}")
-    return {name: found for name, found in list(REGISTRY.items()) if name.startswith(f"{domain}.")}
+    return REGISTRY

@@ -55,7 +55,7 @@ def test_the_index_finds_exactly_what_reading_every_row_finds(user, monkeypatch,
     for text in [*asked, *(" ".join(chance.sample(asked, 2)) for _ in range(100))]:
         indexed, scanned = (
             sql(f"SELECT seq FROM message WHERE {condition} ORDER BY seq", *values).fetchall()
-            for condition, values in (scanning.holding_words("text", text, table) for table in ("message", None))
+            for condition, values in (scanning.holding_words(["text"], text, table) for table in ("message", None))
         )
         assert indexed == scanned, text
     assert messages(user, "кэш") and messages(user, "存") and not messages(user, "存缓")

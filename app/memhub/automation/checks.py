@@ -131,8 +131,8 @@ def mint(run: Run, verifier: str, digest: str, tree: str | None = None, commit: 
     return receipt
 
 
-def latest_receipt(condition: Any) -> ReceiptView | None:
-    found = Receipt.select().where(condition).order_by(Receipt.seq.desc()).first()
+def latest_receipt(run_id: str) -> ReceiptView | None:
+    found = Receipt.latest("run_id = ?", run_id)
     if found is None:
         return None
     passed = [result["check"] for result in found.results if result["status"] == "passed"]

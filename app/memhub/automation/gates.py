@@ -7,7 +7,7 @@ from msgspec import Meta, Struct, structs
 from memhub.automation import approvals, checks, guard, moves, queue, scheduling, worker
 from memhub.automation.checks import ReceiptView
 from memhub.automation.job_views import JobView, job_view
-from memhub.automation.models import AT_WORK, WRITING, Gate, Job, Receipt, Run
+from memhub.automation.models import AT_WORK, WRITING, Gate, Job, Run
 from memhub.automation.terms import Terms, parse, terms_of
 from memhub.collab import fields
 from memhub.collab.models import Task
@@ -45,8 +45,7 @@ class Checked(GateView):
 def show(call: Call, id: fields.TaskId) -> GateView:
     """Show what a task must pass, how its checks last went, and its receipt."""
     task = find_task(id)
-    terms, job = terms_of(task.id), Job.select().where(Job.subject_id == task.id).order_by(Job.seq.desc()).first()
-    run = Run.select().where(Run.task_id == task.id).order_by(Run.seq.desc()).first()
+    terms, job, run = terms_of(task.id), Job.latest("subject_id = ?", task.id), Run.latest("task_id = ?", task.id)
     return GateView(
         task_id=task.id,
         status=task.status,
@@ -57,7 +56,7 @@ def show(call: Call, id: fields.TaskId) -> GateView:
         job=job_view(job) if job else None,
         run_id=run.id if run else None,
         results=run.results if run else [],
-        receipt=checks.latest_receipt(Receipt.run_id == run.id) if run else None,
+        receipt=checks.latest_receipt(run.id) if run else None,
         branch=moves.workspace_of(task).branch,
     )
 

@@ -84,7 +84,7 @@ class Gate(Record):
 
     @classmethod
     def of(cls, task_id: str) -> "Gate | None":
-        return next(iter(cls.where_sql("task_id = ? AND deleted_at IS NULL ORDER BY seq DESC", task_id)), None)
+        return cls.latest("task_id = ? AND deleted_at IS NULL", task_id)
 
 
 class _Local(Table):
@@ -209,10 +209,7 @@ class Job(_Local):
 
     @classmethod
     def live_for(cls, subject_id: str) -> "Job | None":
-        # Not through the query builder: a list of workflows asks this of every step.
-        live = f"SELECT * FROM job WHERE subject_id = ? AND +state IN ({', '.join('?' * len(LIVE))}) LIMIT 1"
-        found: Job | None = next(iter(cls.raw(live, subject_id, *LIVE)), None)
-        return found
+        return cls.latest(f"subject_id = ? AND +state IN ({', '.join('?' * len(LIVE))})", subject_id, *LIVE)
 
     @property
     def task_id(self) -> str | None:
@@ -223,7 +220,7 @@ class Job(_Local):
         self.save()
 
     def last_run(self) -> "Run | None":
-        return next(iter(Run.where_sql("job_id = ? ORDER BY seq DESC LIMIT 1", self.id)), None)
+        return Run.latest("job_id = ?", self.id)
 
 
 class Run(_Local):

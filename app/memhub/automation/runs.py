@@ -10,7 +10,7 @@ from msgspec import Meta, Struct, structs
 from memhub.automation import checks, processes, reports
 from memhub.automation.checks import ReceiptView
 from memhub.automation.lookup import find, in_scope
-from memhub.automation.models import LIVE, Approval, Gate, Job, Receipt, Run, RunEvent
+from memhub.automation.models import LIVE, Approval, Gate, Job, Run, RunEvent
 from memhub.automation.worktrees import Diff
 from memhub.collab.status import find_task
 from memhub.core import clock
@@ -108,7 +108,7 @@ def show(
     return RunDetail(
         **structs.asdict(_view(run, project_names())),
         **{name: getattr(run, name) for name in plain},
-        receipt=checks.latest_receipt(Receipt.run_id == run.id),
+        receipt=checks.latest_receipt(run.id),
         events=[EventView(e.sequence, e.created_at, e.author, e.type, e.item, e.summary, e.payload) for e in events],
         sequence=own.count(),
     )

@@ -7,7 +7,7 @@ from msgspec import Struct, structs
 from memhub.automation import checks, moves, steps
 from memhub.automation.checks import ReceiptView
 from memhub.automation.job_views import JobView, job_view
-from memhub.automation.models import WRITING, Job, Receipt, Run, Verdict, Workflow, WorkflowStep, Workspace
+from memhub.automation.models import WRITING, Job, Run, Verdict, Workflow, WorkflowStep, Workspace
 from memhub.collab import addresses, fields, presence
 from memhub.collab.models import FINISHED, Task
 from memhub.collab.status import find_task, require_unfinished
@@ -77,7 +77,7 @@ def list_workflows(
 ) -> Workflows:
     """List workflows, newest first."""
     scope, values = fields.in_scope(call, all_projects)
-    has_words, patterns = holding_words("id || ' ' || goal", query)
+    has_words, patterns = holding_words(["goal", "id"], query)
     condition = f"deleted_at IS NULL AND {scope} AND {has_words} ORDER BY seq DESC LIMIT ?"
     found = Workflow.where_sql(condition, *values, *patterns, limit)
     return Workflows([_view(workflow) for workflow in found])
@@ -161,7 +161,7 @@ def detail(call: Call, workflow: Workflow) -> WorkflowDetail:
         branch=workspace.branch,
         worktree=workspace.path,
         run_id=judged.id if judged else None,
-        receipt=checks.latest_receipt(Receipt.run_id == judged.id) if judged else None,
+        receipt=checks.latest_receipt(judged.id) if judged else None,
     )
 
 

@@ -1,11 +1,13 @@
 """Leases: one holder at a time, for a while. Nothing has to run for one to lapse, since that is judged on reading."""
 
+import json
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
 from msgspec import Struct
 
-from memhub.collab.models import Holder, Lease, Presence
+from memhub.collab.models import Holder, Lease, Presence, Task
 from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.errors import Conflict
@@ -33,6 +35,13 @@ def where(condition: str, *values: Any) -> list[Lease]:
 def find(kind: str, subject: str) -> Lease | None:
     """The lease on a task or a signal, even a lapsed one."""
     return next(iter(where("kind = ? AND subject = ?", kind, subject)), None)
+
+
+def on_tasks(tasks: Sequence[Task]) -> dict[str, Lease]:
+    """By the task's id, even lapsed ones."""
+    ids = json.dumps([task.id for task in tasks])
+    found = where("kind IN ('task', 'signal') AND subject IN (SELECT value FROM json_each(?))", ids)
+    return {lease.subject: lease for lease in found}
 
 
 def take(call: Call, presence: Presence, kind: str, subject: str, seconds: int) -> Lease:

@@ -7,7 +7,7 @@ from msgspec import Struct, structs
 
 from memhub.collab import addresses, dependencies, leases
 from memhub.collab.handoff_views import HandoffDetail, handoff_detail
-from memhub.collab.models import PRIORITIES, WORKING, Task, TaskNote
+from memhub.collab.models import PRIORITIES, WORKING, Lease, Task, TaskNote
 from memhub.collab.status import open_handoffs, spent_by
 from memhub.core.call import Call
 from memhub.core.errors import InvalidInput, Refused
@@ -75,14 +75,13 @@ class TaskShown(TaskDetail):
 
 
 def views(tasks: Sequence[Task]) -> list[TaskView]:
-    names, awaited = project_names(), dependencies.awaited_by(tasks)
-    return [TaskView(**_fields(task, names, awaited[task.id])) for task in tasks]
+    return [TaskView(**fields) for fields in _fields_of_each(tasks)]
 
 
 def detail(call: Call, task: Task) -> TaskDetail:
     handoffs = open_handoffs(task)
     return TaskDetail(
-        **_fields(task, project_names(), dependencies.waiting_for(task)),
+        **_fields_of_each([task])[0],
         details=task.details,
         notes=[NoteView(note.author, note.created_at, note.status, note.text) for note in notes_of(task)],
         depends_on=[Related(each.id, each.title, each.status) for each in dependencies.needed_by(task)],
@@ -114,8 +113,13 @@ def notes_of(task: Task) -> list[TaskNote]:
     return TaskNote.where_sql(condition, task.id, _NOTES_SHOWN)[::-1]
 
 
-def _fields(task: Task, names: dict[str | None, str], waiting_for: list[str]) -> dict[str, Any]:
-    lease = leases.find(task.kind, task.id) if task.status in WORKING else None
+def _fields_of_each(tasks: Sequence[Task]) -> list[dict[str, Any]]:
+    names, awaited = project_names(), dependencies.awaited_by(tasks)
+    held = leases.on_tasks([task for task in tasks if task.status in WORKING])
+    return [_fields(task, names[task.project_id], awaited[task.id], held.get(task.id)) for task in tasks]
+
+
+def _fields(task: Task, project: str, waiting_for: list[str], lease: Lease | None) -> dict[str, Any]:
     claim = leases.claim_of(lease)
     return {
         "id": task.id,
@@ -130,7 +134,7 @@ def _fields(task: Task, names: dict[str | None, str], waiting_for: list[str]) ->
         "failure": task.failure,
         "archived": task.archived_at is not None,
         "author": task.author,
-        "project": names[task.project_id],
+        "project": project,
         "project_id": task.project_id,
         "created_at": task.created_at,
         "updated_at": task.updated_at,

@@ -148,7 +148,7 @@ def list_tasks(
         conditions.append("assignee = ?")
         values.append(addresses.resolve(call, to))
     if query.strip():
-        has_words, patterns = holding_words("id || ' ' || title || ' ' || details", query, "task")
+        has_words, patterns = holding_words(["details", "title", "id"], query, "task")
         conditions.append(has_words)
         values += patterns
     if ready:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from typing import Literal, get_args
 
 from memhub.store.database import sql
@@ -15,14 +16,14 @@ _MAX_CANDIDATES, _MAX_ENDINGS = 2000, 200
 _FOLDED_ALIKE = re.compile("[A-Za-z\xc0-\u012f\u0132-\u017e\u0386-\u03c1\u03c3-\u03ce\u0400-\u04ff\u1ea0-\u1ef9]")
 
 
-def holding_words(column: str, query: str, table: Indexed | None = None) -> tuple[str, list[str]]:
-    """SQL, and its values, for text that holds every word of `query`, in any order and any case.
+def holding_words(columns: Sequence[str], query: str, table: Indexed | None = None) -> tuple[str, list[str]]:
+    """SQL, and its values, for a row whose columns between them hold every word of `query`, in any order and case.
 
-    With `table`, it is only good for the present transaction, and `column` must be what that table's index holds.
+    With `table`, it is only good for the present transaction, and `columns` must be those that its index holds.
     """
     distinct = dict.fromkeys(word[:_MAX_WORD_LENGTH] for word in query.replace("\0", " ").split())
     words = sorted(distinct, key=len, reverse=True)[:_MAX_WORDS]
-    tests = [_test(column, word) for word in words]
+    tests = [_either([_test(column, word) for column in columns]) for word in words]
     if table and (seqs := _candidates(table, words)) is not None:
         tests.insert(0, ("seq IN (SELECT value FROM json_each(?))", [json.dumps(seqs)]))
     return " AND ".join(test for test, _ in tests) or "1", [value for _, values in tests for value in values]
@@ -65,7 +66,9 @@ def _trigrams_needed(table: Indexed, word: str) -> list[list[str]]:
     """A row that holds the word holds one trigram from each of these lists."""
     if len(word) >= 3:
         trigrams = [trigram for start in range(len(word) - 2) if _is_indexed_as_is(trigram := word[start : start + 3])]
-        return [[trigram] for trigram in trigrams[:: len(trigrams) // _MAX_TRIGRAMS + 1]]
+        # Neighbours overlap by two letters, so every other one narrows the search nearly as much, for half the reading.
+        spread = trigrams[:: max(len(trigrams) // _MAX_TRIGRAMS + 1, 2)] + trigrams[-1:]
+        return [[trigram] for trigram in dict.fromkeys(spread)]
     if not _is_indexed_as_is(word) or (len(word) == 1 and word.isascii()):
         return []
     starting = f"SELECT term FROM {table}_vocabulary WHERE term >= ?1 AND term <= ?1 || ?2 LIMIT ?3"
@@ -95,7 +98,11 @@ def _test(column: str, word: str) -> tuple[str, list[str]]:
     patterns = [
         f"*{_one_of([first])}{''.join(_one_of(_cases(rest)) for rest in word[1:])}*" for first in _cases(word[0])
     ]
-    return f"({' OR '.join([f'{column} GLOB ?'] * len(patterns))})", patterns
+    return _either([(f"{column} GLOB ?", [pattern]) for pattern in patterns])
+
+
+def _either(tests: list[tuple[str, list[str]]]) -> tuple[str, list[str]]:
+    return f"({' OR '.join(test for test, _ in tests)})", [value for _, values in tests for value in values]
 
 
 def _cases(letter: str) -> list[str]:

@@ -26,3 +26,11 @@ def device_id() -> str:
 
 def setting(name: str) -> Any:
     return get(f"setting:{name}", SETTINGS[name].default)
+
+
+def settings() -> dict[str, Any]:
+    chosen = dict(sql("SELECT name, value FROM local_value WHERE name GLOB 'setting:*'"))
+    return {
+        name: json.loads(chosen[key]) if (key := f"setting:{name}") in chosen else declared.default
+        for name, declared in SETTINGS.items()
+    }

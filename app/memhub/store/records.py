@@ -55,12 +55,9 @@ class Table(peewee.Model):
     @classmethod
     def where_sql(cls, condition: str, *values: Any) -> list[Self]:
         """The rows that meet a condition given in SQL: for hot paths."""
-        fields = cls._meta.sorted_fields
-        columns = _column_list(cls)
-        names = [field.name for field in fields]
-        converted = [field for field in fields if isinstance(field, _JsonField | peewee.BooleanField)]
+        names, converted = cls._meta.sorted_field_names, _converted_fields(cls)
         records = []
-        for row in sql(f'SELECT {columns} FROM "{cls._meta.table_name}" WHERE {condition}', *values):
+        for row in sql(f'SELECT {_column_list(cls)} FROM "{cls._meta.table_name}" WHERE {condition}', *values):
             data = dict(zip(names, row, strict=True))
             for field in converted:
                 data[field.name] = field.python_value(data[field.name])
@@ -68,6 +65,11 @@ class Table(peewee.Model):
             record.__dict__["__data__"] = data
             records.append(record)
         return records
+
+    @classmethod
+    def latest(cls, condition: str, *values: Any) -> Self | None:
+        """Of the rows that meet a condition, the one added last."""
+        return next(iter(cls.where_sql(f"{condition} ORDER BY seq DESC LIMIT 1", *values)), None)
 
     @classmethod
     def with_key(cls, key: str) -> Self | None:
@@ -89,6 +91,11 @@ class Table(peewee.Model):
 @cache
 def _column_list(model: type[Table]) -> str:
     return ", ".join(f'"{field.column_name}"' for field in model._meta.sorted_fields)
+
+
+@cache
+def _converted_fields(model: type[Table]) -> list[peewee.Field]:
+    return [field for field in model._meta.sorted_fields if isinstance(field, _JsonField | peewee.BooleanField)]
 
 
 def id_prefix(model: type[Table], given: str) -> tuple[str, str]:

@@ -29,13 +29,13 @@ class Settings(Struct):
 @operation("settings.list", Effect.READ)
 def list_settings(call: Call) -> Settings:
     """List every setting with its value."""
-    return Settings([_view(declared) for declared in SETTINGS.values()])
+    return Settings([_view(SETTINGS[name], value) for name, value in local.settings().items()])
 
 
 @operation("settings.get", Effect.READ)
 def get_setting(call: Call, name: Name) -> Setting:
     """Show one setting."""
-    return _view(_declared(name))
+    return _view(_declared(name), local.setting(name))
 
 
 @operation("settings.set", Effect.WRITE, person_only=True)
@@ -44,7 +44,7 @@ def set_setting(call: Call, name: Name, value: Annotated[Any, "The new value."])
     declared = _declared(name)
     local.put(f"setting:{name}", declared.convert(value))
     call.touch("changed", "setting", name)
-    return _view(declared)
+    return _view(declared, local.setting(name))
 
 
 @operation("settings.reset", Effect.WRITE, person_only=True)
@@ -53,7 +53,7 @@ def reset_setting(call: Call, name: Name) -> Setting:
     declared = _declared(name)
     local.remove(f"setting:{name}")
     call.touch("changed", "setting", name)
-    return _view(declared)
+    return _view(declared, local.setting(name))
 
 
 def _declared(name: str) -> Parameter:
@@ -62,5 +62,5 @@ def _declared(name: str) -> Parameter:
     return SETTINGS[name]
 
 
-def _view(declared: Parameter) -> Setting:
-    return Setting(declared.name, local.setting(declared.name), declared.default, declared.choices, declared.help)
+def _view(declared: Parameter, value: Any) -> Setting:
+    return Setting(declared.name, value, declared.default, declared.choices, declared.help)

@@ -1,6 +1,7 @@
 """What every page shares: the settings, the chosen project, and the sidebar."""
 
 from collections import Counter
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -108,6 +109,7 @@ def _navigation() -> dict[str, Any]:
     }
 
 
+@cache
 def _assets(pattern: str) -> list[str]:
     """Every page loads every stylesheet, so that moving between screens never waits for one."""
     static: Path = resource_folder("webui") / "static"
