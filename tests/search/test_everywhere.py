@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memhub.collab.models import Status
-from memhub.search import everywhere
+from memhub.store.database import sql
 
 GROUPS = ("memories", "tasks", "messages", "workflows")
 
@@ -88,5 +88,14 @@ def test_weak_matches_do_not_pad_a_strong_one(user):
     assert [match["text"] for match in user("hub.search", query="round invoice tax")["memories"]] == [strong]
 
 
-def test_tasks_of_every_status_are_searched():
-    assert set(everywhere._EVERY_STATUS) == set(get_args(Status))
+@pytest.mark.parametrize("status", get_args(Status))
+def test_tasks_of_every_status_are_searched(user, status):
+    id = user("task.add", title="Mend the cart")["id"]
+    sql("UPDATE task SET status = ?", status)
+    assert [(task["id"], task["status"]) for task in user("hub.search", query="cart")["tasks"]] == [(id, status)]
+
+
+def test_a_tasks_words_may_be_spread_over_its_id_title_and_details(user):
+    id = user("task.add", title="Mend the cart", details="Налоги are rounded twice")["id"]
+    assert found(user, f"CART налоги {id[:6]}") == ["tasks"]
+    assert found(user, "cart refunds") == []

@@ -86,6 +86,8 @@ class Filter:
         return " AND ".join(condition for condition, _ in parts), [value for _, values in parts for value in values]
 
     def accept(self, seqs: Sequence[int]) -> list[int]:
+        if len(seqs) > _ONE_BY_ONE and isinstance(seqs, range):
+            return sorted(filter(seqs.__contains__, self._passing))
         if len(seqs) > _ONE_BY_ONE:
             return [seq for seq in seqs if seq in self._passing]
         condition, values = self.where()

@@ -13,7 +13,7 @@ from memhub.core.operation import Effect, operation
 
 _EXCERPT_LENGTH, _LEAD_IN = 160, 24
 # Tasks are a layer above this one, so their statuses cannot be imported.
-_EVERY_STATUS = ["open", "claimed", "in_progress", "blocked", "needs_verification", "done", "cancelled"]
+_FINISHED = ["done", "cancelled"]
 
 
 class Match(Struct):
@@ -67,7 +67,7 @@ def search(
 
     groups = (
         ask("memory.recall", "results", {"typing": typing}),
-        ask("task.list", "tasks", {"status": _EVERY_STATUS}, {"archived": True}),
+        ask("task.list", "tasks", {}, {"status": _FINISHED}, {"archived": True}),
         ask("message.list", "messages", {}, {"archived": True}),
         ask("workflow.list", "workflows", {}),
     )

@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from memhub.search.terms import document_terms
 from memhub.store.database import sql
 
+_MOST_SHELVES_NAMED = 40
+
 
 @dataclass(frozen=True)
 class Shelves:
@@ -69,7 +71,7 @@ class KeywordIndex:
         (found,) = sql(
             f"SELECT json_group_array(rowid) FROM (SELECT rowid FROM {self.name}_postings(?) "
             f"{'ORDER BY rowid DESC' if limit >= 0 else ''} LIMIT ?)",
-            " AND ".join(_match(term, shelves) for term in terms),
+            " AND ".join(_match(term, shelves, limit >= 0) for term in terms),
             limit,
         ).fetchone()
         return list(json.loads(found))
@@ -110,8 +112,9 @@ def _shelved(terms: Iterable[str], shelf: int) -> str:
     return " ".join(f"{term}@{shelf}" for term in dict.fromkeys(terms))
 
 
-def _match(term: str, shelves: Shelves) -> str:
+def _match(term: str, shelves: Shelves, stops_early: bool) -> str:
+    """A prefix is one lookup for all shelves, but FTS5 reads all of its postings before it gives the first."""
     # Terms hold no quotation marks, so quoting them is all the escaping FTS5 needs.
-    if shelves.is_all:
+    if shelves.is_all and not (stops_early and len(shelves.numbers) <= _MOST_SHELVES_NAMED):
         return f'"{term}@"*'
     return "(" + " OR ".join(f'"{term}@{shelf}"' for shelf in shelves.numbers) + ")"

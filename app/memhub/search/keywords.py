@@ -59,10 +59,10 @@ class KeywordQuery:
 
     def candidates(self, accept: Accept, wanted: int) -> list[int]:
         """Up to `wanted` accepted documents that hold the most telling of the words."""
-        found = self._best_accepted(self._rough_scores(), accept, wanted)
-        if len(found) < wanted // 4 and sum(term.frequency for term in self.terms) > _POSTINGS_BUDGET:
-            # A narrow filter: look at all that pass it.
-            found = self._best_accepted(self._rough_scores_among(accept(self._index.numbers())), list, wanted)
+        enough = wanted // 4 if sum(term.frequency for term in self.terms) > _POSTINGS_BUDGET else 0
+        found = take_accepted(_best_first(self._rough_scores()), accept, wanted, enough)
+        if len(found) < enough:  # A narrow filter: look at all that pass it.
+            found = _best_first(self._rough_scores_among(accept(self._index.numbers())))[:wanted]
         return found
 
     def score(self, seqs: Iterable[int]) -> dict[int, KeywordMatch]:
@@ -139,19 +139,23 @@ class KeywordQuery:
                     scores[seq] += term.weight
         return scores
 
-    @staticmethod
-    def _best_accepted(scores: dict[int, float], accept: Accept, wanted: int) -> list[int]:
-        ranked = sorted(sorted(scores, reverse=True), key=scores.__getitem__, reverse=True)
-        return take_accepted(ranked, accept, wanted)
+
+def _best_first(scores: dict[int, float]) -> list[int]:
+    return sorted(sorted(scores, reverse=True), key=scores.__getitem__, reverse=True)
 
 
-def take_accepted(ranked: Sequence[int], accept: Accept, wanted: int) -> list[int]:
-    """The first `wanted` of `ranked` that pass, asking about no more of them than it takes."""
+def take_accepted(ranked: Sequence[int], accept: Accept, wanted: int, enough: int = 0) -> list[int]:
+    """The first `wanted` of `ranked` that pass, asking about no more of them than it takes.
+
+    It gives up when so few have passed that, at that rate, all of `ranked` would not yield half of `enough`.
+    """
     found: list[int] = []
     start, step = 0, wanted
     while start < len(ranked) and len(found) < wanted * 0.8:
         found += accept(ranked[start : start + step])
         start, step = start + step, step * 2
+        if len(found) * len(ranked) < enough / 2 * start:
+            break
     return found[:wanted]
 
 
