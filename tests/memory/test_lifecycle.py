@@ -173,6 +173,20 @@ class TestAnchors:
         assert self.stale(user) == ["src/cart.py was deleted or moved"]
         assert [memory["id"] for memory in user("memory.stale")["memories"]] == [id]
 
+    def test_the_list_has_each_current_one_once_and_keeps_to_the_project(self, user, shop, id):
+        reported, archived, both = (
+            user.at(shop).remember(text, files=files)
+            for text, files in (("Use npm", []), ("Carts expire", ["src/cart.py"]), ("Steps multiply", ["src/cart.py"]))
+        )
+        for each in (reported, archived, both):
+            user("memory.feedback", id=each, verdict="outdated")
+        user("memory.archive", ids=[archived])
+        (shop / "src/cart.py").unlink()
+        listed = user("memory.stale", limit=2)
+        assert ([memory["id"] for memory in listed["memories"]], listed["total"]) == ([both, reported], 3)
+        user("project.add", name="blog")
+        assert user("memory.stale", project="blog")["total"] == 0
+
     def test_rewriting_marks_it_until_confirmed(self, user, shop, id):
         (shop / "src/cart.py").write_text("class Cart:\n    total: Decimal\n")
         user("memory.edit", id=id, tags=["money"], files=["src/cart.py"])

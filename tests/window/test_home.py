@@ -20,6 +20,15 @@ def test_a_similar_pair_is_decided_in_one_click_and_undone_in_one(window, user, 
     window.sees("These two say nearly the same")
 
 
+def test_a_count_of_pairs_that_stopped_short_says_so(window, agent, monkeypatch):
+    for number in range(9):
+        agent.remember(f"Install the storefront dependencies with manager{number}")
+    window.open().sees("3 more after these")
+    for module in ("memory.resemblance", "web.pages.home"):
+        monkeypatch.setattr(f"memhub.{module}.MOST_PAIRS", 7)
+    window.open().sees("2+ more after these")
+
+
 def test_a_stale_memory_is_confirmed(window, user, tmp_path):
     shop = make_repository(tmp_path / "shop", {"tax.py": "RATE = 19\n"})
     user.at(shop).remember("Tax is rounded per line", files=["tax.py"])

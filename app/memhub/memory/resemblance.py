@@ -22,6 +22,8 @@ from memhub.store.database import sql
 
 _MIN_OVERLAP = 0.6
 _MAX_SHOWN = 3
+# Each pair counted is two memories read.
+MOST_PAIRS = 200
 
 
 class Pair(Struct):
@@ -65,19 +67,20 @@ def similar(
     call: Call,
     *,
     all_projects: AllProjects = False,
-    limit: Annotated[int, Meta(ge=1, le=200), "The most pairs to list."] = 20,
+    limit: Annotated[int, Meta(ge=1, le=MOST_PAIRS), "The most pairs to list."] = 20,
 ) -> Pairs:
-    """List the pairs of similar memories that wait for a decision, newest first. The total stops at 1,000."""
+    """List the pairs of similar memories that wait for a decision, newest first. The total stops at 200."""
     current = "{0}.state = 'active' AND coalesce({0}.expires_at > ?1, 1)"
     rows = sql(
         "SELECT source_id, target_id FROM link CROSS JOIN memory newer ON newer.id = source_id "
         "CROSS JOIN memory older ON older.id = target_id WHERE relation = ?2 AND link.deleted_at IS NULL "
         f"AND {current.format('newer')} AND {current.format('older')} "
-        "AND (?3 OR newer.project_id IS NULL OR newer.project_id = ?4) ORDER BY link.seq DESC LIMIT 1000",
+        "AND (?3 OR newer.project_id IS NULL OR newer.project_id = ?4) ORDER BY link.seq DESC LIMIT ?5",
         clock.now(),
         RESEMBLES,
         all_projects or call.scope.is_open,
         call.scope.project_id,
+        MOST_PAIRS,
     ).fetchall()
     viewer = Viewer(call.scope, call.translate)
     return Pairs([Pair(*viewer.views(map(Memory.find, row))) for row in rows[:limit]], len(rows))

@@ -1,7 +1,6 @@
 """Is it still true? Feedback from those who were told a memory, and the list of those in doubt."""
 
 import math
-from functools import cache
 from typing import Annotated, Literal
 
 import msgspec
@@ -66,21 +65,20 @@ def stale(
 ) -> Stale:
     """List memories that may no longer be true: a file of theirs is gone or rewritten, or a tool said so."""
     condition, values = Filter(call.scope, all_projects).where()
-    suspects = sql(
-        "SELECT seq, project_id, anchors FROM memory "
-        f"WHERE seq IN (SELECT seq FROM memory WHERE anchors != '[]' UNION {_REPORTED}) "
-        f"AND ({condition}) IS TRUE ORDER BY seq DESC",
-        *values,
-    )
-    reported = {row[0] for row in sql(_REPORTED)}
+    doubted = {
+        row[0] for row in sql(f"SELECT seq FROM memory NOT INDEXED WHERE seq IN ({_REPORTED}) AND {condition}", *values)
+    }
     staleness = Staleness(call.scope, call.translate)
-
-    @cache  # Memories of one version of a file have the same anchor.
-    def has_changed(project_id: str | None, anchors: str) -> bool:
-        return bool(staleness.file_reasons(project_id, msgspec.json.decode(anchors)))
-
-    doubted = [seq for seq, project_id, anchors in suspects if seq in reported or has_changed(project_id, anchors)]
-    return Stale(Viewer(call.scope, call.translate).views(Memory.numbered(doubted[:limit])), len(doubted))
+    # Memories of one version of a file have the same anchor.
+    for project_id, anchors, seqs in sql(
+        "SELECT project_id, anchors, json_group_array(seq) FROM memory INDEXED BY memory_anchored "
+        f"WHERE anchors != '[]' AND ({condition}) IS TRUE GROUP BY project_id, anchors",
+        *values,
+    ):
+        if staleness.file_reasons(project_id, msgspec.json.decode(anchors)):
+            doubted.update(msgspec.json.decode(seqs))
+    newest = Memory.numbered(sorted(doubted, reverse=True)[:limit])
+    return Stale(Viewer(call.scope, call.translate).views(newest), len(doubted))
 
 
 @operation("memory.confirm", Effect.WRITE, lock="manual")

@@ -4,6 +4,7 @@ from typing import Any
 
 from flask import Blueprint, render_template
 
+from memhub.memory.resemblance import MOST_PAIRS
 from memhub.resident.jobs import JOBS
 from memhub.resident.scheduler import JobState
 from memhub.web.context import resident
@@ -41,7 +42,7 @@ def _failed_jobs() -> list[JobState]:
 @needs_you("home/similar.html", order=60)
 def _similar_pairs() -> list[dict[str, Any]]:
     found = scoped("memory.similar", limit=_DOUBTS_SHOWN)
-    return _with_rest(found["pairs"], found["total"])
+    return _with_rest(found["pairs"], found["total"], or_more=found["total"] == MOST_PAIRS)
 
 
 @needs_you("home/stale.html", order=70)
@@ -50,9 +51,10 @@ def _stale_memories() -> list[dict[str, Any]]:
     return _with_rest(found["memories"], found["total"])
 
 
-def _with_rest(items: list[dict[str, Any]], total: int) -> list[dict[str, Any]]:
+def _with_rest(items: list[dict[str, Any]], total: int, *, or_more: bool = False) -> list[dict[str, Any]]:
     """The last item shown says how many more wait behind it."""
-    return [item | {"rest": total - len(items) if item is items[-1] else 0} for item in items]
+    rest = total - len(items)
+    return [item | {"rest": (f"{rest}+" if or_more else rest) if item is items[-1] else 0} for item in items]
 
 
 def _latest_events() -> list[dict[str, Any]]:

@@ -46,7 +46,7 @@ CREATE INDEX memory_by_fingerprint ON memory (fingerprint);
 CREATE INDEX memory_by_date ON memory (state, created_at, seq, {_FILTERED});
 CREATE INDEX memory_by_project ON memory (project_id, state, created_at, seq, {_FILTERED});
 CREATE INDEX memory_by_entity ON memory (entity, state, created_at) WHERE entity != '';
-CREATE INDEX memory_anchored ON memory (project_id) WHERE anchors != '[]';
+CREATE INDEX memory_anchored ON memory (project_id, anchors, state, expires_at) WHERE anchors != '[]';
 CREATE INDEX memory_expiring ON memory (expires_at) WHERE expires_at IS NOT NULL;
 CREATE INDEX memory_prominent ON memory (project_id) WHERE pinned OR tier = 'core';
 CREATE INDEX memory_briefed ON memory (
