@@ -20,6 +20,7 @@ from tests.window.records import furnish
 
 SIZE, ROUNDS, TARGET_MS = 100_000, 7, 100
 _WORKFLOWS, _SHOWN = 30, 5
+_NARROW_FILTERS = ("tags=area-199", "kind=lesson&author=opencode")
 # The slowest searches and filters are those that nothing matches.
 _WORST_CASES = (
     *(f"{path}?q=zyzzyva" for path in ("/memories", "/tasks", "/messages", "/ui/search")),
@@ -27,7 +28,8 @@ _WORST_CASES = (
     *(f"/memories?{name}=zyzzyva" for name in ("tags", "kind", "author")),
     "/ui/search?q=th",
     "/memories?tier=archive",
-    "/memories?q=the&tags=area-199",
+    # A search with a filter that few memories pass: by words alone, and by meaning too.
+    *(f"/memories?q={words}&{only}" for words in ("the", "the+cache+fails") for only in _NARROW_FILTERS),
     "/memories?page=200",
     "/ui/search?q=%E7%BC%93%E5%AD%98",
     "/ui/search?q=%D0%BA%D1%8D%D1%88",

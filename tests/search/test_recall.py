@@ -150,6 +150,18 @@ def test_a_narrow_filter_reaches_past_many_better_matches(user, mode, monkeypatc
     assert user.recall("cache 17", limit=1) == ["cache 17"]
 
 
+def test_a_narrow_filter_finds_by_meaning_past_many_nearer_memories(user, hub, monkeypatch):
+    add_model(hub.home.root)
+    monkeypatch.setattr("memhub.memory.filters._ONE_BY_ONE", 50)
+    monkeypatch.setattr("memhub.search.matrix._EXACT_LIMIT", 50)
+    wanted, other = "Our puppy sleeps under the desk", "Invoices are numbered by year"
+    for text in (wanted, other):
+        user.remember(text, kind="lesson")
+    fill(user, [f"dog {number}" for number in range(120)])
+    user("model.index")
+    assert user.recall("dog", kind="lesson") == [wanted, other]
+
+
 def test_an_unfinished_word_is_completed_while_typing(user):
     user.remember("Migrations run at start-up")
     for typed in ("m", "mig", "migrati", "run mi"):

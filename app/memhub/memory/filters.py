@@ -87,8 +87,8 @@ class Filter:
 
     def accept(self, seqs: Sequence[int]) -> list[int]:
         if len(seqs) > _ONE_BY_ONE and isinstance(seqs, range):
-            return sorted(filter(seqs.__contains__, self._passing))
-        if len(seqs) > _ONE_BY_ONE:
+            return sorted(seq for seq in self._passing if seq in seqs)
+        if len(seqs) > _ONE_BY_ONE or "_passing" in vars(self):  # Once listed, they need not be asked about again.
             return [seq for seq in seqs if seq in self._passing]
         condition, values = self.where()
         query = f"SELECT seq FROM memory NOT INDEXED WHERE seq IN (SELECT value FROM json_each(?)) AND {condition}"

@@ -137,8 +137,9 @@ class _Meaning:
         direction = query.mean - self._common
         order = matrix.nearest(rows, direction)
         nearest = take_accepted(order, accept, SHORTLIST)
-        if len(nearest) < 10 and len(order) < len(rows):  # A narrow filter: look at all.
-            nearest = take_accepted(matrix.nearest(rows, direction, everything=True), accept, SHORTLIST)
+        if len(nearest) < 10 and len(order) < len(rows):  # A narrow filter: look at all that pass it.
+            passing = matrix.rows_of(accept(matrix.numbers()))
+            nearest = matrix.nearest(passing[passing >= 0], direction)[:SHORTLIST]
         seqs = np.array(list({*nearest, *others}), np.int64)
         found = matrix.rows_of(seqs.tolist())
         self.add(seqs[found >= 0].tolist(), matrix.means(found[found >= 0]))

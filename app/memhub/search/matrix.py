@@ -50,6 +50,10 @@ class Matrix:
             self._last_rows = ((shelves.numbers, self.size), rows)
         return self._last_rows[1]
 
+    def numbers(self) -> range:
+        """Every number that a document here may have."""
+        return range(len(self._row_of_seq))
+
     def rows_of(self, seqs: Sequence[int]) -> Rows:
         """The row of each document; -1 where it has none."""
         wanted = np.array(seqs, np.intp)
@@ -66,8 +70,8 @@ class Matrix:
         """The mean vectors of an even sample of the rows."""
         return self.means(rows[:: len(rows) // _SAMPLE_SIZE + 1])
 
-    def nearest(self, rows: Rows, query: Floats, *, everything: bool = False) -> list[int]:
-        """Document numbers, nearest first: the first few hundred, or a rougher order of all."""
+    def nearest(self, rows: Rows, query: Floats) -> list[int]:
+        """Document numbers, nearest first: the first few hundred."""
         if len(rows) <= _EXACT_LIMIT:
             products = (self._means[rows].astype(np.float32) @ query) * self._scales[rows]
             return list(self._seqs[rows[np.argsort(-products, kind="stable")]].tolist())
@@ -75,8 +79,6 @@ class Matrix:
         for column, word in zip(self._sign_words, self._words(query[None, :])[0], strict=True):
             distances += np.bitwise_count(column[: self.size] ^ word)
         distances = distances[rows]
-        if everything:
-            return list(self._seqs[rows[np.argsort(distances, kind="stable")]].tolist())
         return self.nearest(rows[np.argpartition(distances, _EXACT_LIMIT // 2)[: _EXACT_LIMIT // 2]], query)
 
     def token_frequencies(self, tokens: NDArray[np.uint32], shelves: Shelves) -> NDArray[np.int64]:

@@ -66,9 +66,7 @@ def _trigrams_needed(table: Indexed, word: str) -> list[list[str]]:
     """A row that holds the word holds one trigram from each of these lists."""
     if len(word) >= 3:
         trigrams = [trigram for start in range(len(word) - 2) if _is_indexed_as_is(trigram := word[start : start + 3])]
-        # Neighbours overlap by two letters, so every other one narrows the search nearly as much, for half the reading.
-        spread = trigrams[:: max(len(trigrams) // _MAX_TRIGRAMS + 1, 2)] + trigrams[-1:]
-        return [[trigram] for trigram in dict.fromkeys(spread)]
+        return [[trigram] for trigram in trigrams[:: len(trigrams) // _MAX_TRIGRAMS + 1]]
     if not _is_indexed_as_is(word) or (len(word) == 1 and word.isascii()):
         return []
     starting = f"SELECT term FROM {table}_vocabulary WHERE term >= ?1 AND term <= ?1 || ?2 LIMIT ?3"
