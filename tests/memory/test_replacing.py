@@ -19,6 +19,48 @@ def test_an_undecided_older_version_stays_in_doubt_when_its_rival_is_replaced(us
     assert f"possibly outdated by {friday['id']}" in user("briefing.show")["text"]
 
 
+class TestEditingOneOfAPair:
+    TEXT = "We deploy the API with Docker on {}"
+
+    @pytest.fixture
+    def pair(self, user):
+        older, newer = (user.remember(self.TEXT.format(day), project="blog") for day in ("Mondays", "Fridays"))
+        return newer, older
+
+    @pytest.mark.parametrize("which", [0, 1])
+    @pytest.mark.parametrize("change", [{"text": "Lunch is at noon"}, {"move_to": "infra"}])
+    def test_setting_them_apart_ends_the_pair_until_it_is_undone(self, user, pair, which, change):
+        edited = user("memory.edit", id=pair[which], **change)
+        assert waiting_pairs(user) == []
+        user("memory.revert", id=pair[which], to=edited["previous"])
+        assert waiting_pairs(user) == [pair]
+
+    @pytest.mark.parametrize("change", [{"text": TEXT.format("Sundays")}, {"move_to": "global"}, {"tags": ["ops"]}])
+    def test_a_small_change_leaves_it_waiting(self, user, pair, change):
+        user("memory.edit", id=pair[0], **change)
+        assert waiting_pairs(user) == [pair]
+
+    def test_a_decision_to_keep_both_is_not_asked_for_again(self, user, pair):
+        user("memory.settle", newer=pair[0], older=pair[1], keep="both")
+        user("memory.edit", id=pair[0], text=self.TEXT.format("Sundays"))
+        assert waiting_pairs(user) == []
+
+    def test_one_handed_on_outlasts_a_small_edit_only(self, user, pair):
+        newest = user.remember("Releases leave each Sunday night", project="blog", replaces=[pair[0]])
+        user("memory.edit", id=newest, text="Releases leave each Sunday evening")
+        assert waiting_pairs(user) == [(newest, pair[1])]
+        user("memory.edit", id=newest, text="Lunch is at noon")
+        assert waiting_pairs(user) == []
+
+
+def test_the_terminal_says_how_many_doubts_it_left_out(user, cli):
+    for day in ("Mondays", "Tuesdays", "Fridays", "Sundays"):
+        user("memory.feedback", id=user.remember(f"We deploy the API with Docker on {day}"), verdict="outdated")
+    assert "And 2 more." in cli("memory", "similar", "--limit", "1").stdout
+    assert "And 3 more." in cli("memory", "stale", "--limit", "1").stdout
+    assert "more." not in cli("memory", "stale").stdout
+
+
 def test_replacing_both_of_a_pair_leaves_nothing_to_decide(user):
     ids = [user.remember(f"Deploys go out on {day} via GitHub Actions") for day in ("Tuesdays", "Thursdays")]
     assert user("memory.remember", text="We deploy each Friday", replaces=ids)["similar"] == []

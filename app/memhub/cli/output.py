@@ -52,6 +52,12 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> list[str]:
     return ["  ".join(_fit(cell, width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in cells]
 
 
+def the_rest(total: int, shown: Sequence[Any], *, or_more: bool = False) -> list[str]:
+    """What ends a list that was cut short."""
+    rest = total - len(shown)
+    return [f"And {rest}{'+' * or_more} more."] if rest > 0 else []
+
+
 def facts(pairs: Iterable[tuple[str, Any]]) -> list[str]:
     """Names and values, one pair a line, leaving out the empty ones."""
     shown = [(name, plain(value)) for name, value in pairs if plain(value)]

@@ -8,6 +8,8 @@ from memhub.core.errors import InvalidInput
 MAX_TEXT_BYTES = 64 * 1024
 MAX_REQUEST_BYTES = 4 * 1024 * 1024
 MAX_JSON_DEPTH = 64
+# Where counting similar memories stops: each pair counted is two memories read.
+MOST_PAIRS = 200
 
 
 def request_too_large() -> InvalidInput:

@@ -45,14 +45,19 @@ def successors_of(memory: Memory) -> list[str]:
     return [link.source_id for link in _supersessions_of(memory)]
 
 
+def pair_up(call: Call, first: Memory, second: Memory) -> None:
+    """Have two near copies wait for a decision."""
+    older, newer = sorted((first, second), key=lambda memory: (memory.created_at, memory.seq))
+    links.connect(call, newer.ref, RESEMBLES, older.ref)
+
+
 def _hand_on_near_copies(call: Call, old: Memory, new: Memory) -> list[Memory]:
     """Otherwise a still older version, never decided on, would pass for current again."""
     pairs = [(link.source_id, link.target_id) for link in links.links_of(old.id) if link.relation == RESEMBLES]
     ids = sorted({id for pair in pairs for id in pair} - {old.id, new.id})
     copies = [copy for id in ids for copy in Memory.where_sql(f"id = ? AND +{CURRENT}", id, clock.now())]
     for copy in copies:
-        older, newer = sorted((copy, new), key=lambda memory: (memory.created_at, memory.seq))
-        links.connect(call, newer.ref, RESEMBLES, older.ref)
+        pair_up(call, copy, new)
     return copies
 
 

@@ -2,17 +2,18 @@
 
 import json
 from collections.abc import Iterable
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
 from memhub.core import clock
 from memhub.core.call import Call, Scope
 from memhub.core.errors import InvalidInput
+from memhub.core.limits import MOST_PAIRS
 from memhub.core.operation import Effect, operation
 from memhub.core.shapes import AllProjects
 from memhub.memory.filters import Filter
-from memhub.memory.lifecycle import RESEMBLES, replace
+from memhub.memory.lifecycle import RESEMBLES, pair_up, replace
 from memhub.memory.models import KEYWORDS, Memory
 from memhub.memory.views import Memories, MemoryView, Viewer
 from memhub.search.overlap import likely_neighbours, overlap
@@ -22,8 +23,6 @@ from memhub.store.database import sql
 
 _MIN_OVERLAP = 0.6
 _MAX_SHOWN = 3
-# Each pair counted is two memories read.
-MOST_PAIRS = 200
 
 
 class Pair(Struct):
@@ -36,20 +35,56 @@ class Pairs(Struct):
     total: int
 
 
+class Gist(NamedTuple):
+    """What resemblance is judged by."""
+
+    terms: list[str]
+    entity: str
+    project_id: str | None
+
+    @classmethod
+    def of(cls, memory: Memory) -> "Gist":
+        return cls(query_terms(memory.text), memory.entity, memory.project_id)
+
+    def resembles(self, other: "Gist") -> bool:
+        subjects = ((self.entity, other.entity), (self.project_id, other.project_id))
+        is_apart = any(ours and theirs and ours != theirs for ours, theirs in subjects)
+        return not is_apart and overlap(self.terms, other.terms) >= _MIN_OVERLAP
+
+
 def note_resemblance(call: Call, memory: Memory) -> list[Memory]:
     """The current memories that `memory` closely resembles. The closest is linked to it, to be decided on."""
-    terms = query_terms(memory.text)
-    allowed = Filter(Scope(memory.project_id, is_open=False))
-    seqs = allowed.accept(likely_neighbours(KEYWORDS, terms, KEYWORDS.shelves(allowed.shelf_names), but=memory.seq))
-    scored = [
-        (overlap(terms, query_terms(other.text)), other.seq, other)
-        for other in Memory.numbered(seqs)
-        if other.entity == memory.entity or not (other.entity and memory.entity)
-    ]
-    similar = [other for score, _, other in sorted(scored, reverse=True) if score >= _MIN_OVERLAP][:_MAX_SHOWN]
+    similar = _near_copies(memory)[:_MAX_SHOWN]
     if similar:
         links.connect(call, memory.ref, RESEMBLES, similar[0].ref)
     return similar
+
+
+def judge_again(call: Call, memory: Memory, before: Gist) -> None:
+    """After an edit, part the pairs that it set apart and point out one that it made. What was decided stays so."""
+    after = Gist.of(memory)
+    if after == before:
+        return
+    for link in links.links_of(memory.id):
+        if link.relation == RESEMBLES and (found := Memory.where_sql("id = ?", link.other_end(memory.id).id)):
+            other = Gist.of(found[0])
+            # A pair that was never alike in words, as one made by hand, outlasts a small edit.
+            if not after.resembles(other) and (before.resembles(other) or not before.resembles(after)):
+                link.erase(call, quiet=True)
+    if copies := [copy for copy in _near_copies(memory) if not before.resembles(Gist.of(copy))]:
+        pair_up(call, memory, copies[0])
+
+
+def _near_copies(memory: Memory) -> list[Memory]:
+    """Closest first."""
+    gist, allowed = Gist.of(memory), Filter(Scope(memory.project_id, is_open=False))
+    seqs = likely_neighbours(KEYWORDS, gist.terms, KEYWORDS.shelves(allowed.shelf_names), but=memory.seq)
+    scored = [
+        (overlap(gist.terms, theirs.terms), other.seq, other)
+        for other in Memory.numbered(allowed.accept(seqs))
+        if gist.resembles(theirs := Gist.of(other))
+    ]
+    return [other for _, _, other in sorted(scored, reverse=True)]
 
 
 def undecided(ids: Iterable[str]) -> list[tuple[str, str]]:

@@ -12,7 +12,7 @@ from memhub.memory.anchors import make_anchors
 from memhub.memory.entities import ensure_entity
 from memhub.memory.lifecycle import replace
 from memhub.memory.models import CURRENT, Memory, Tier, default_tier, fingerprint
-from memhub.memory.resemblance import note_resemblance
+from memhub.memory.resemblance import Gist, judge_again, note_resemblance
 from memhub.memory.views import MemoryView, Viewer
 from memhub.projects.models import project_root, survivor_of
 from memhub.projects.resolve import sight
@@ -166,12 +166,14 @@ def revert(
 
 
 def _revise(call: Call, memory: Memory, changes: dict[str, Any]) -> Edited:
+    before = Gist.of(memory)
     previous = memory.revision if _apply(memory, changes) else None
     if previous:
         fields.check_content(memory.text, memory.reason)
         _refuse_twin(memory)
         ensure_entity(call, memory.project_id, memory.entity)
         memory.commit(call, "edited")
+        judge_again(call, memory, before)
     return Edited(**Viewer(call.scope, call.translate).fields(memory), previous=previous)
 
 

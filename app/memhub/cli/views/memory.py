@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from memhub.cli.output import facts, plain, table
+from memhub.cli.output import facts, plain, table, the_rest
 from memhub.cli.views import Result
 from memhub.core.clock import age
-from memhub.core.limits import MAX_TEXT_BYTES
+from memhub.core.limits import MAX_TEXT_BYTES, MOST_PAIRS
 from memhub.core.wording import memory_entry
 
 _MARKS = {"same": "{}", "removed": "[-{}-]", "added": "{{+{}+}}"}
@@ -110,11 +110,13 @@ def show_similar(result: Result) -> Iterator[str]:
     for pair in result["pairs"]:
         yield f"Newer {memory_entry(pair['newer'], length=300)}"
         yield f"Older {memory_entry(pair['older'], length=300)}\n"
+    yield from the_rest(result["total"], result["pairs"], or_more=result["total"] == MOST_PAIRS)
     yield ("Decide with: memhub memory settle NEWER OLDER --keep newer|older|both" if result["pairs"] else "None wait.")
 
 
 def show_stale(result: Result) -> Iterator[str]:
     yield from (memory_entry(memory, length=300) for memory in result["memories"])
+    yield from the_rest(result["total"], result["memories"])
     yield "If one still holds: memhub memory confirm ID" if result["memories"] else "None look stale."
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from memhub.cli.output import facts, table
+from memhub.cli.output import facts, table, the_rest
 from memhub.cli.views import Result
 from memhub.cli.views.handoff import show_show as show_handoff
 from memhub.cli.views.message import show_send
@@ -15,8 +15,7 @@ def show_list(result: Result) -> list[str]:
     rows = [(t["id"], t["status"], t["priority"], _who(t), t["project"], t["title"]) for t in result["tasks"]]
     if not rows:
         return ["No such tasks. Add one with 'memhub task add TITLE'."]
-    rest = result["total"] - len(rows)
-    return table(("ID", "STATUS", "PRIORITY", "WHO", "PROJECT", "TITLE"), rows) + [f"And {rest} more."] * (rest > 0)
+    return table(("ID", "STATUS", "PRIORITY", "WHO", "PROJECT", "TITLE"), rows) + the_rest(result["total"], rows)
 
 
 show_abandoned = show_list

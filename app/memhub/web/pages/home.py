@@ -4,7 +4,7 @@ from typing import Any
 
 from flask import Blueprint, render_template
 
-from memhub.memory.resemblance import MOST_PAIRS
+from memhub.core.limits import MOST_PAIRS
 from memhub.resident.jobs import JOBS
 from memhub.resident.scheduler import JobState
 from memhub.web.context import resident
