@@ -11,7 +11,7 @@ import memhub
 from memhub.clients.data_folder import OURS, SHARED, SPARED
 from memhub.core.errors import Conflict, NotFound, Refused, Unavailable
 from memhub.core.ids import new_id
-from memhub.core.paths import default_home
+from memhub.core.paths import Home, default_home
 from memhub.hub import Hub
 from memhub.store.backup_files import back_up
 from tests.support.folders import snapshot, write
@@ -64,6 +64,24 @@ def test_the_parts_are_those_that_the_tool_gets(user, status):
     assert status("codex")["parts"] == ["server", "approvals", "instructions", "hooks", "skill"]
     user("client.connect", client="codex", skip="approvals, hooks")
     assert status("codex")["parts"] == ["server", "instructions", "skill"]
+
+
+def test_codex_is_to_have_its_hooks_trusted_from_the_moment_it_is_connected(user, status):
+    assert status("codex")["steps"] == []
+    user("client.connect", client="codex")
+    assert status("codex")["state"] == "restart_needed" and "/hooks" in status("codex")["steps"][0]["text"]
+    user("client.connect", client="codex", skip="hooks")
+    assert status("codex")["steps"] == []
+
+
+def test_a_tool_that_another_data_folder_connected_is_said_to_be_so(user, status, tmp_path):
+    other = Home(tmp_path / "other data")
+    User(Hub(other))("client.connect", client="qwen")
+    assert status("qwen")["state"] == "needs_repair" and str(other.root) in status("qwen")["detail"]
+    (notice,) = user("client.uninstall", dry_run=True)["notices"]
+    assert str(other.root) in notice
+    user("client.repair", client="qwen")
+    assert status("qwen")["state"] == "restart_needed"
 
 
 def test_only_the_first_handshake_after_connecting_is_activity(user):

@@ -162,6 +162,12 @@ def change_each(
 
 def _change(call: Call, connection: Connection, action: Action, dry_run: bool) -> ClientChange:
     client, is_leaving = connection.client, action == "disconnected"
+    if is_leaving and not connection.connected_at and (other := connection.other_home()):
+        call.notice(
+            "{name} was connected from the data folder {path}. Disconnecting it from here may leave empty files.",
+            name=client.name,
+            path=other,
+        )
     if client.parts:
         (connection.disconnect if is_leaving else connection.connect)()
     elif is_leaving:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -78,6 +79,11 @@ class Connection:
                 document = self.plan.draft(self.server_file, server.format).document
                 return command_line(document.get((*server.key, SERVER_NAME)))
         return []
+
+    def other_home(self) -> str | None:
+        """The data folder that the tool's entry names, if that is not ours."""
+        named = next((value for flag, value in pairwise(self.configured_command()) if flag == "--home"), None)
+        return named if named and real_path(Path(named)) != real_path(self.hub_home.root) else None
 
     def steps(self) -> list[Step]:
         """What should be there."""

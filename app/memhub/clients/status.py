@@ -85,6 +85,9 @@ def describe(call: Call, plan: Plan, client: Client, record: ClientRecord) -> Cl
     chosen = [(part.kind, path) for part in wanted if (path := part.file_in_use(connection.locator))]
     if client.server and client.server.approvals and "approvals" not in connection.skipped:
         chosen.insert(1, ("approvals", chosen[0][1]))
+    steps = manual_steps(call, connection)
+    if state == "restart_needed" and awaits_approval(connection, has_been_seen=True):
+        steps.insert(0, GuidedStep(call.translate(client.approval)))
     return ClientStatus(
         id=client.id,
         name=client.name,
@@ -100,7 +103,7 @@ def describe(call: Call, plan: Plan, client: Client, record: ClientRecord) -> Cl
         tested=client.tested is not None,
         tested_version=client.tested,
         manual=not client.parts,
-        steps=manual_steps(call, connection),
+        steps=steps,
         per_project=client.per_project,
         projects=[
             ProjectStatus(str(c.folder), *judge(call, c, record.last_seen_at))
@@ -190,6 +193,8 @@ def _fault(connection: Connection) -> tuple[str, dict[str, object]] | None:
     command = connection.configured_command()
     if command and not can_run(command[0]):
         return "{name} starts MemHub from {path}, which is gone. Repair the connection.", {"path": command[0]}
+    if other := connection.other_home():
+        return "{name} uses the MemHub data in {path}. Repair the connection to have it use this one.", {"path": other}
     for step in connection.steps():
         if step.kind in connection.postponed:
             continue
