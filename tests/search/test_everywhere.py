@@ -88,6 +88,15 @@ def test_weak_matches_do_not_pad_a_strong_one(user):
     assert [match["text"] for match in user("hub.search", query="round invoice tax")["memories"]] == [strong]
 
 
+def test_a_weak_memory_is_marked_and_gives_way_to_any_other_match(user, cli):
+    user.remember("Print the invoice")
+    assert [match["weak"] for match in user("hub.search", query="round invoice tax")["memories"]] == [True]
+    assert "user, weak" in cli("search", "round invoice tax").stdout
+    user("message.archive", id=user("message.send", text="Round the tax per invoice", to="all")["id"])
+    assert found(user, "round invoice tax") == ["messages"]
+    assert "user, archived" in cli("search", "round invoice tax").stdout
+
+
 @pytest.mark.parametrize("status", get_args(Status))
 def test_tasks_of_every_status_are_searched(user, status):
     id = user("task.add", title="Mend the cart")["id"]

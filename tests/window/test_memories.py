@@ -119,6 +119,14 @@ def test_search_follows_typing_and_says_how_sure_it_is(window, user):
     window.sees("Nothing matches")
 
 
+def test_a_search_that_fills_the_list_says_there_may_be_more_and_a_pin_is_found_past_it(window, user):
+    user.remember("Among many other things that we have, there is a cart", pinned=True)
+    for number in range(60):
+        user.remember(f"cart {number}")
+    window.open("/memories?q=cart").sees("40+ strong matches")
+    window.open("/memories?q=cart&pinned=1").sees("1 strong match")
+
+
 def test_the_filter_menu_never_offers_the_links_that_it_had_before(window, user):
     user.remember("Mine", kind="decision")
     items = window.open("/memories").locator("[data-load] .menu-item")

@@ -47,7 +47,7 @@ def list_memories(
     entity: filters.EntityFilter = None,
     state: filters.StateFilter = "active",
     tier: filters.TierFilter = None,
-    pinned: Annotated[bool, "Only pinned ones."] = False,
+    pinned: filters.PinnedFilter = False,
     limit: Limit = 30,
     offset: Annotated[int, Meta(ge=0, le=10**9), "How many to skip."] = 0,
 ) -> Page:

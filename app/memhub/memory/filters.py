@@ -27,6 +27,7 @@ LinkedTo = Annotated[str | None, "Only those linked to the record with this id."
 EntityFilter = Annotated[str | None, "Only those about this entity."]
 StateFilter = Annotated[Shown, "Only those in this state."]
 TierFilter = Annotated[Tier | None, "Only those in this tier."]
+PinnedFilter = Annotated[bool, "Only pinned ones."]
 
 # A search asks about more candidates than this only when few pass. Listing those few is then quicker.
 _ONE_BY_ONE = 2000

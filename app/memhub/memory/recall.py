@@ -90,6 +90,7 @@ def recall(
     entity: filters.EntityFilter = None,
     state: filters.StateFilter = "active",
     tier: filters.TierFilter = None,
+    pinned: filters.PinnedFilter = False,
     typing: Annotated[bool, "The last word may be unfinished."] = False,
 ) -> Recalled:
     """Find memories by meaning and by their words, best first.
@@ -98,7 +99,9 @@ def recall(
     weak: a weak one is the nearest there is, and may be beside the point.
     """
     filters.mention_unknown_project(call)
-    allowed = filters.Filter(call.scope, all_projects, kind, tags, author, since, until, linked_to, entity, state, tier)
+    allowed = filters.Filter(
+        call.scope, all_projects, kind, tags, author, since, until, linked_to, entity, state, tier, pinned
+    )
     found, mode = search(call, query, allowed, limit, is_typing=typing)
     if not found:
         filters.mention_unknown_kind(call, kind)

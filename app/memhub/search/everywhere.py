@@ -26,6 +26,8 @@ class Match(Struct):
     # A task's or a workflow's.
     status: str | None
     archived: bool
+    # A memory that is merely the nearest there is.
+    weak: bool
 
 
 class Matches(Struct):
@@ -47,7 +49,7 @@ def search(
 ) -> Matches:
     """Search memories, tasks, messages and workflows at once.
 
-    Memories are found as `recall` finds them, and weak matches are given only when there is no strong one.
+    Memories are found as `recall` finds them, and weak matches are given only when nothing else is found.
     The others must hold every word; archived ones come last.
     """
     if not query.strip():
@@ -63,7 +65,7 @@ def search(
                 call.notices.append(refusal.message(call.translate))
                 return
             call.notices += [notice for notice in answer.get("notices", ()) if notice not in call.notices]
-            yield from (_match(record, query, "archived" in variant) for record in _best(answer[key]))
+            yield from (_match(record, query, "archived" in variant) for record in answer[key])
 
     groups = (
         ask("memory.recall", "results", {"typing": typing}),
@@ -71,17 +73,17 @@ def search(
         ask("message.list", "messages", {}, {"archived": True}),
         ask("workflow.list", "workflows", {}),
     )
-    return Matches(*(list(islice(group, limit)) for group in groups))
-
-
-def _best(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    return [record for record in records if record.get("strength") != "weak"] or records
+    found = [list(islice(group, limit)) for group in groups]
+    strong = [[match for match in matches if not match.weak] for matches in found]
+    return Matches(*(strong if any(strong) else found))
 
 
 def _match(record: dict[str, Any], query: str, is_archived: bool) -> Match:
     text = _excerpt(record.get("title") or record["text"], query)
     same = {name: record[name] for name in ("id", "author", "project", "created_at")}
-    return Match(**same, text=text, status=record.get("status"), archived=is_archived)
+    return Match(
+        **same, text=text, status=record.get("status"), archived=is_archived, weak=record.get("strength") == "weak"
+    )
 
 
 def _excerpt(text: str, query: str) -> str:

@@ -36,6 +36,7 @@ def index() -> str:
         wanted=wanted,
         memory=memory,
         listed=_list_url,
+        most_hits=_MOST_HITS,
         kinds=KINDS,
         relations=RELATIONS,
     )
@@ -72,10 +73,8 @@ def _listing(filters: dict[str, str]) -> dict[str, Any]:
     if not query:
         found = scoped("memory.list", limit=PAGE_SIZE, offset=(page - 1) * PAGE_SIZE, **filters)
         return {"rows": found["memories"], "mode": None, "page": page, "has_more": found["has_more"]}
-    searched = {name: value for name, value in filters.items() if name != "pinned"}
-    found = scoped("memory.recall", query=query, typing=not query.endswith(" "), limit=_MOST_HITS, **searched)
-    hits = [hit for hit in found["results"] if hit["pinned"] or "pinned" not in filters]
-    return {"rows": hits, "mode": found["mode"], "page": 1, "has_more": False}
+    found = scoped("memory.recall", query=query, typing=not query.endswith(" "), limit=_MOST_HITS, **filters)
+    return {"rows": found["results"], "mode": found["mode"], "page": 1, "has_more": False}
 
 
 def _find(memory_id: str) -> dict[str, Any] | None:
