@@ -84,6 +84,12 @@ def test_a_tool_that_another_data_folder_connected_is_said_to_be_so(user, status
     assert status("qwen")["state"] == "restart_needed"
 
 
+def test_a_data_folder_that_no_path_could_name_is_only_a_fault_to_repair(user, status, user_home):
+    entry = {"command": str(MEMHUB), "args": ["mcp", "--client", "qwen", "--home", "a\0b"]}
+    write(user_home / ".qwen/settings.json", {"mcpServers": {"memhub": entry}})
+    assert status("qwen")["state"] == "needs_repair"
+
+
 def test_only_the_first_handshake_after_connecting_is_activity(user):
     user("client.connect", client="cursor")
     handshake(user, "cursor")

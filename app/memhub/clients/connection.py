@@ -17,7 +17,7 @@ from memhub.clients.content import SERVER_NAME
 from memhub.clients.edits import Program, command_line, withdraw
 from memhub.clients.entry import Client, Context, Kind, Server
 from memhub.clients.formats.document import BadConfig, Format
-from memhub.clients.launcher import is_same_program, launcher
+from memhub.clients.launcher import is_same_file, launcher
 from memhub.clients.machine import Locator, Machine
 from memhub.core import clock
 from memhub.core.paths import Home
@@ -68,7 +68,7 @@ class Connection:
     def context(self) -> Context:
         # Any path to this install will do. Keeping the one in use keeps Codex's trust in our hooks.
         program, in_use = launcher(), self.configured_command()[:1]
-        if in_use and is_same_program(in_use[0], program[0]):
+        if in_use and is_same_file(in_use[0], program[0]):
             program[0] = in_use[0]
         return Context(self.client.id, program, self.hub_home.root, self.locator, self.skipped)
 
@@ -83,7 +83,7 @@ class Connection:
     def other_home(self) -> str | None:
         """The data folder that the tool's entry names, if that is not ours."""
         named = next((value for flag, value in pairwise(self.configured_command()) if flag == "--home"), None)
-        return named if named and real_path(Path(named)) != real_path(self.hub_home.root) else None
+        return named if named and not is_same_file(named, str(self.hub_home.root)) else None
 
     def steps(self) -> list[Step]:
         """What should be there."""

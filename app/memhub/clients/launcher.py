@@ -30,7 +30,7 @@ def launcher() -> list[str]:
         return [sys.executable, "-m", "memhub"]
     usual = [os.path.expanduser(f"{folder}/{_PROGRAM}") for folder in _LINK_FOLDERS]  # noqa: PTH111 - Path is slow
     links = [*usual, shutil.which(_PROGRAM), sys.argv[0]]
-    same = [Path(link).absolute() for link in links if link and is_same_program(link, str(program))]
+    same = [Path(link).absolute() for link in links if link and is_same_file(link, str(program))]
     return [str(next((link for link in same if link != program), program))]
 
 
@@ -40,7 +40,7 @@ def _installed_as(python: str) -> list[Path]:
     return [Path(folder, _PROGRAM) for folder in (str(Path(python).parent), *scripts)]
 
 
-def is_same_program(first: str, second: str) -> bool:
+def is_same_file(first: str, second: str) -> bool:
     with suppress(OSError, ValueError):
         return os.path.samefile(first, second)  # noqa: PTH121 - Path is slow
     return False
