@@ -26,10 +26,7 @@ def fingerprint(*parts: Any) -> str:
 
 
 def latest(digest: str) -> Approval | None:
-    found: Approval | None = (
-        Approval.select().where(Approval.fingerprint == digest).order_by(Approval.seq.desc()).first()
-    )
-    return found
+    return Approval.latest("fingerprint = ?", digest)
 
 
 def draft(kind: Kind, digest: str, subject: str, requester: str, **more: Any) -> Approval:

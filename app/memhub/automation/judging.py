@@ -184,7 +184,7 @@ def _complete(call: Call, job: Job) -> None:
 
 
 def _previous_tree(job: Job, run: Run) -> str | None:
-    before = Run.select().where((Run.job_id == job.id) & (Run.seq < run.seq)).order_by(Run.seq.desc()).first()
+    before = Run.latest("job_id = ? AND seq < ?", job.id, run.seq)
     return before.tree if before else None
 
 

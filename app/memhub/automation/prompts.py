@@ -72,7 +72,7 @@ def _earlier_steps(task: Task) -> Iterator[tuple[str, str]]:
     for other in steps.earlier(step) if step else ():
         if not (done := moves.live_task(other.task_id)):
             continue
-        run = Run.select().where(Run.task_id == done.id).order_by(Run.seq.desc()).first()
+        run = Run.latest("task_id = ?", done.id)
         checked = "".join(f"\nCheck {r['status']}: {r['check']}" for r in run.results) if run else ""
         yield (
             f"Result of the step “{other.name}” ({done.worker or other.participant})",

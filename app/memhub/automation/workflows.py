@@ -183,7 +183,7 @@ def _view(workflow: Workflow) -> WorkflowView:
 
 def _step_view(step: WorkflowStep) -> StepView:
     task = moves.live_task(step.task_id)
-    job = Job.select().where(Job.subject_id == step.task_id).order_by(Job.seq.desc()).first()
+    job = Job.latest("subject_id = ?", step.task_id)
     notes = [note.text for note in notes_of(task) if note.text] if task else []
     assignee = task.assignee if task and task.assignee and step.expects != "verdict" else step.participant
     return StepView(
