@@ -242,9 +242,9 @@ def _transaction(
             receipt.check()
         if sighting:
             call.scope = sighting.register(call)
-        changes_before, touches_before = db.connection().total_changes, len(call.touches)
+        changes_before, touches_before = db.connection().total_changes(), len(call.touches)
         yield
-        is_unreported = len(call.touches) == touches_before and db.connection().total_changes != changes_before
+        is_unreported = len(call.touches) == touches_before and db.connection().total_changes() != changes_before
         if is_unreported and operation.lock == "whole" and not operation.internal:
             call.touch("changed", operation.name.partition(".")[0], None, call.scope.project_id)
         if receipt and call.touches:

@@ -84,9 +84,7 @@ def _system_libraries(build: Build, root: Path, files: list[Path]) -> str:
     binaries = [path for path in files if _is_elf(path)]
     ours = (f"-l{path}" for path in {binary.parent for binary in binaries})
     output = run("dpkg-shlibdeps", "-O", "--ignore-missing-info", f"-S{root}", *ours, *binaries, cwd=folder)
-    packages = output.strip().removeprefix("shlibs:Depends=").split(", ")
-    # `control` asks for a newer SQLite than its symbols show: our SQL needs it.
-    return ", ".join(package for package in packages if not package.startswith("libsqlite3"))
+    return output.strip().removeprefix("shlibs:Depends=")
 
 
 def _is_elf(path: Path) -> bool:

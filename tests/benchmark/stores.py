@@ -1,7 +1,6 @@
 """Large stores, built once into `.cache/` and copied for each run."""
 
 import shutil
-import sqlite3
 from contextlib import closing
 from hashlib import sha256
 
@@ -10,6 +9,7 @@ from memhub.hub import Hub
 from memhub.search.model_files import identity
 from memhub.store import migrations
 from memhub.store.database import db, writing
+from memhub.store.sqlite import connect
 from tests.benchmark.corpora import Filler
 from tests.support.machine import CACHE
 from tests.support.search_model import add_model
@@ -31,7 +31,7 @@ def cached(bench, name, build):
 
 
 def _schema_digest():
-    with closing(sqlite3.connect(":memory:")) as empty:
+    with closing(connect(":memory:")) as empty:
         migrations.apply_missing(empty)
         schema = empty.execute("SELECT sql FROM sqlite_master ORDER BY name").fetchall()
     return sha256(repr(schema).encode()).hexdigest()[:8]

@@ -1,11 +1,12 @@
 import json
-import sqlite3
 from contextlib import closing
 
+import apsw
 import pytest
 
 from memhub.briefing import conversations, sections
 from memhub.store.database import db
+from memhub.store.sqlite import connect
 
 
 def shown(briefing):
@@ -77,12 +78,12 @@ def test_stored_text_cannot_pose_as_a_heading(user):
 def test_selection_walks_an_index_and_sorts_nothing(user):
     user.remember("Anything", project="shop")
     statements = []
-    db.connection().set_trace_callback(statements.append)
+    db.connection().trace_v2(apsw.SQLITE_TRACE_STMT, lambda event: statements.append(event["sql"]))
     user("briefing.show", project="shop")
-    db.connection().set_trace_callback(None)
+    db.connection().trace_v2(0, None)
 
     query = next(statement for statement in statements if sections._GROUP in statement)
-    [(*_, plan)] = db.connection().execute(f"EXPLAIN QUERY PLAN {query}").fetchall()
+    [(*_, plan)] = db.connection().execute(f"EXPLAIN QUERY PLAN {query}", [None] * query.count("?")).fetchall()
     assert "memory_briefed (project_id=? AND <expr>=?)" in plan
 
 
@@ -107,7 +108,7 @@ def test_the_record_of_serving_is_bounded(user, monkeypatch):
 
 def test_a_locked_store_still_briefs(user, agent, hub):
     id = user.remember("Prefer small commits")
-    with closing(sqlite3.connect(hub.home.database)) as other:
+    with closing(connect(hub.home.database)) as other:
         other.execute("BEGIN IMMEDIATE")
         assert id in agent("briefing.start", afresh=True)["text"]
 

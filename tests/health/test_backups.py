@@ -1,13 +1,14 @@
 import os
-import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import apsw
 import pytest
 
 from memhub.core.errors import InvalidInput, NotFound, Refused
 from memhub.store import migrations, restoring
+from memhub.store.sqlite import connect
 from tests.support.devices import memories, query
 from tests.support.folders import write
 
@@ -36,7 +37,7 @@ def test_no_write_falls_between_a_restore_and_the_backup_before_it(user, hub, mo
     backup, back_up = user("backup.now")["name"], restoring.back_up
 
     def while_another_tries_to_write(*arguments):
-        with closing(sqlite3.connect(hub.home.database, timeout=0)) as other, pytest.raises(sqlite3.OperationalError):
+        with closing(apsw.Connection(str(hub.home.database))) as other, pytest.raises(apsw.BusyError):
             other.execute("BEGIN IMMEDIATE")
         return back_up(*arguments)
 
@@ -128,7 +129,7 @@ def test_a_damaged_or_newer_backup_is_refused(user, agent):
     user.remember("Kept")
     cut, newer = user("backup.now"), user("backup.now")
     os.truncate(cut["path"], cut["bytes"] // 2)
-    with closing(sqlite3.connect(newer["path"])) as copy:
+    with closing(connect(newer["path"])) as copy:
         copy.execute(f"PRAGMA user_version = {len(migrations.STEPS) + 1}")
     assert [bool(each["fault"]) for each in user("backup.verify")["backups"]] == [True, True]
     with pytest.raises(InvalidInput, match="damaged"):

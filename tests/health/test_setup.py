@@ -1,11 +1,11 @@
 """The first memory of the set-up guide, and the record of recalls behind it."""
 
 import json
-import sqlite3
 import threading
 from contextlib import closing
 
 from memhub.store import database
+from memhub.store.sqlite import connect
 
 
 def recalled_by(user):
@@ -39,7 +39,7 @@ def test_a_hook_that_serves_it_counts(user, cli, user_home):
 
 def test_a_recall_is_answered_while_another_program_holds_the_lock(user, agent, hub):
     user("setup.remember", text="My rubber duck is called Heron")
-    with closing(sqlite3.connect(hub.home.database, isolation_level=None)) as other:
+    with closing(connect(hub.home.database)) as other:
         other.execute("BEGIN IMMEDIATE")
         assert agent.recall("duck")
     assert recalled_by(user) is None
@@ -48,9 +48,9 @@ def test_a_recall_is_answered_while_another_program_holds_the_lock(user, agent, 
 def test_a_recall_that_meets_a_passing_write_still_counts(user, agent, hub, monkeypatch):
     monkeypatch.setattr(database, "JOT_WAIT_SECONDS", 100 * database.JOT_WAIT_SECONDS)  # However slow the machine.
     user("setup.remember", text="My rubber duck is called Heron")
-    with closing(sqlite3.connect(hub.home.database, isolation_level=None, check_same_thread=False)) as other:
+    with closing(connect(hub.home.database)) as other:
         other.execute("BEGIN IMMEDIATE")
-        release = threading.Timer(0.2, other.rollback)
+        release = threading.Timer(0.2, other.execute, ["ROLLBACK"])
         release.start()
         agent.recall("duck")
         release.join()

@@ -2,12 +2,12 @@
 
 import json
 import os
-import sqlite3
 import subprocess
 from contextlib import closing
 
 import pytest
 
+from memhub.store.sqlite import connect
 from tests.support.programs import MEMHUB
 
 START = ("hook", "session-start", "--client", "codex")
@@ -48,7 +48,7 @@ def test_a_corrupt_store_is_logged_and_left_alone(cli, hub):
 
 def test_a_newer_store_says_nothing(cli, user, hub):
     user.remember("Use pnpm")
-    with closing(sqlite3.connect(hub.home.database)) as other:
+    with closing(connect(hub.home.database)) as other:
         other.execute("PRAGMA user_version = 9999")
     assert cli(*START, input="{}").stdout == ""
 
@@ -56,7 +56,7 @@ def test_a_newer_store_says_nothing(cli, user, hub):
 def test_a_store_that_cannot_even_be_read_meets_the_deadline(cli, user, hub):
     user.remember("Use pnpm")
     hub.close()
-    with closing(sqlite3.connect(hub.home.database)) as other:
+    with closing(connect(hub.home.database)) as other:
         other.execute("PRAGMA locking_mode = EXCLUSIVE")
         other.execute("BEGIN EXCLUSIVE")
         finished = cli(*START, input="{}")
@@ -74,4 +74,4 @@ def test_with_the_app_running_a_hook_loads_no_store(cli, user, server, hook):
     assert "blue-green" in finished.stdout
     imported = {line.rpartition("|")[2].strip() for line in finished.stderr.splitlines()}
     assert "memhub.core.relay" in imported
-    assert not imported & {"peewee", "msgspec", "sqlite3", "numpy", "flask"}
+    assert not imported & {"peewee", "msgspec", "apsw", "numpy", "flask"}

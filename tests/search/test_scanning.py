@@ -1,13 +1,13 @@
 """Finding tasks and messages by any part of their text, through the index of trigrams."""
 
 import random
-import sqlite3
 from contextlib import closing
 
 import pytest
 
 from memhub.search import scanning
 from memhub.store.database import sql
+from memhub.store.sqlite import connect
 from tests.support.devices import bare_repository, device, query, sync
 
 # FTS5 stores a term without the start that it shares with the one before, and no other term starts as these do.
@@ -65,7 +65,7 @@ def test_sqlite_folds_every_letter_that_the_index_is_trusted_with():
     letters = [chr(code) for code in range(1, 0x20000) if not 0xD800 <= code < 0xE000]
     trusted = [letter for letter in letters if scanning._is_indexed_as_is(letter)]
     pairs = [(letter, case) for letter in trusted for case in scanning._cases(letter)]
-    with closing(sqlite3.connect(":memory:")) as store:
+    with closing(connect(":memory:")) as store:
         store.execute("CREATE VIRTUAL TABLE t USING fts5 (text, tokenize = trigram)")
         store.execute("CREATE VIRTUAL TABLE terms USING fts5vocab (t, instance)")
         store.execute("INSERT INTO t VALUES (?)", ["".join(case for _, case in pairs) + "  "])

@@ -6,12 +6,12 @@ Run it for each release. The files of released versions are never changed.
 import gzip
 import json
 import os
-import sqlite3
 import tempfile
 from contextlib import closing
 from pathlib import Path
 
 from memhub import __version__
+from memhub.store.sqlite import connect
 from tests.support.devices import bare_repository, device, fill, records, sync
 from tests.support.programs import git
 from tests.transfer import samples
@@ -55,7 +55,7 @@ def main():
             {"type": kind, "id": id, "content": content} for (kind, id), content in sorted(records(user).items())
         ]
         user.hub.close()
-        with closing(sqlite3.connect(user.hub.home.database)) as store:
+        with closing(connect(user.hub.home.database)) as store:
             store.execute("VACUUM")
         (FOLDER / f"{__version__}.db.gz").write_bytes(gzip.compress(user.hub.home.database.read_bytes(), mtime=0))
         lines = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in expected)

@@ -1,7 +1,6 @@
 """No acknowledged write is lost, whoever else is writing and whatever goes wrong."""
 
 import random
-import sqlite3
 import stat
 import sys
 import threading
@@ -14,6 +13,7 @@ from memhub.core.errors import Unavailable
 from memhub.core.paths import default_home
 from memhub.store import database
 from memhub.store.backup_files import back_up
+from memhub.store.sqlite import connect
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX permissions and limits")
 
@@ -52,7 +52,7 @@ def test_eight_processes_write_to_a_new_store_while_three_are_killed(mcp, hub, u
 
 def test_while_another_holds_the_lock_search_works_and_saving_waits_or_says_so(user, hub, monkeypatch):
     user.remember("Use UTC")
-    with closing(sqlite3.connect(hub.home.database, isolation_level=None, check_same_thread=False)) as other:
+    with closing(connect(hub.home.database)) as other:
         other.execute("BEGIN IMMEDIATE")
         assert user.recall("UTC") == ["Use UTC"]
         with monkeypatch.context() as patch, pytest.raises(Unavailable, match="locked"):
@@ -99,7 +99,7 @@ def test_a_file_that_is_no_store_is_named_and_left_alone(cli, hub):
 
 def test_a_backup_of_an_open_store_holds_the_newest_write(user, hub):
     user.remember("Newest")
-    with closing(sqlite3.connect(back_up(hub.home, "test"))) as copy:
+    with closing(connect(back_up(hub.home, "test"))) as copy:
         assert copy.execute("SELECT text FROM memory").fetchall() == [("Newest",)]
 
 
@@ -113,3 +113,8 @@ def test_the_data_is_the_owners_alone(user, hub):
 def test_on_windows_the_data_is_outside_appdata(user_home, monkeypatch):
     monkeypatch.setattr(sys, "platform", "win32")
     assert default_home() == user_home / ".memhub"
+
+
+def test_the_store_is_opened_by_an_sqlite_without_the_wal_reset_bug(user):
+    user.remember("Use UTC")
+    assert tuple(map(int, database.sql("SELECT sqlite_version()").get.split("."))) >= (3, 51, 3)

@@ -1,4 +1,3 @@
-import sqlite3
 import sys
 from contextlib import closing
 from types import SimpleNamespace
@@ -10,6 +9,7 @@ from memhub.domains import public_operations
 from memhub.store import migrations
 from memhub.store.database import sql
 from memhub.store.records import Table
+from memhub.store.sqlite import connect
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def test_an_upgrade_backs_up_first_and_keeps_the_data(user, hub, add_step):
     add_step("CREATE TABLE extra (x);\n")
     assert user.recall("kept") == ["Kept"]
     (backup,) = hub.home.backups.glob("*.db")
-    with closing(sqlite3.connect(backup)) as copy:
+    with closing(connect(backup)) as copy:
         assert migrations.version(copy) == len(migrations.STEPS) - 1
         assert copy.execute("SELECT text FROM memory").fetchall() == [("Kept",)]
 
@@ -68,7 +68,7 @@ def test_a_server_that_outlives_an_upgrade_refuses_to_write(user, mcp, add_step)
 
 def test_another_programs_database_is_left_alone(user, hub):
     hub.home.create()
-    with closing(sqlite3.connect(hub.home.database)) as other:
+    with closing(connect(hub.home.database)) as other:
         other.execute("CREATE TABLE theirs (x)")
         with pytest.raises(Refused, match="not a MemHub store"):
             user.remember("x")

@@ -1,10 +1,10 @@
 """Several homes in one test, and what their stores hold."""
 
-import sqlite3
 from contextlib import closing
 
 from memhub.core.paths import Home
 from memhub.hub import Hub
+from memhub.store.sqlite import connect
 from memhub.transfer.records.types import record_types
 from tests.support.programs import git
 from tests.support.users import User
@@ -30,7 +30,7 @@ def sync(*users):
 
 
 def query(user, statement, *values):
-    with closing(sqlite3.connect(user.hub.home.database, isolation_level=None)) as store:
+    with closing(connect(user.hub.home.database)) as store:
         return store.execute(statement, values).fetchall()
 
 

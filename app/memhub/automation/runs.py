@@ -18,7 +18,7 @@ from memhub.core.call import Call
 from memhub.core.operation import Effect, operation
 from memhub.core.shapes import Limit
 from memhub.projects.models import project_names
-from memhub.store.database import sql
+from memhub.store.database import change, sql
 
 RunId = Annotated[str, "The run's id, or the start of it."]
 
@@ -151,7 +151,7 @@ def sweep(call: Call) -> Cleared:
         runs = f"SELECT id FROM run WHERE task_id IN ({_ERASED}) OR job_id IN (SELECT id FROM job WHERE {gone})"
         for table in ("receipt", "run_event"):
             sql(f"DELETE FROM {table} WHERE run_id IN ({runs})")
-        count = sql(f"DELETE FROM run WHERE id IN ({runs})").rowcount
+        count = change(f"DELETE FROM run WHERE id IN ({runs})")
         sql(f"DELETE FROM job WHERE {gone} AND state NOT IN {LIVE}")
         sql(f"DELETE FROM approval WHERE task_id IN ({_ERASED}) AND kind != 'command'")
         Approval.delete().where((Approval.expires_at < old) & (Approval.kind != "command")).execute()

@@ -104,9 +104,9 @@ def _records(values: dict[str, Any]) -> Iterator[dict[str, Any]]:
         given = values.get(name) or []
         for id in [given] if isinstance(given, str) else given:
             if ref := find_ref(id):
-                cursor = sql(f'SELECT * FROM "{ref.type}" WHERE id = ?', ref.id)
-                columns = [column[0] for column in cursor.description]
-                yield from (dict(zip(columns, row, strict=True)) for row in cursor.fetchall())
+                columns = [name for (name,) in sql("SELECT name FROM pragma_table_info(?)", ref.type)]
+                for row in sql(f'SELECT * FROM "{ref.type}" WHERE id = ?', ref.id).fetchall():
+                    yield dict(zip(columns, row, strict=True))
 
 
 def _approval(

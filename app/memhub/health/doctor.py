@@ -2,10 +2,11 @@
 
 import re
 import shutil
-import sqlite3
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, Any
+
+import apsw
 
 from memhub.clients.catalog import CLIENTS
 from memhub.clients.launcher import launcher
@@ -46,7 +47,7 @@ def _store(call: Call) -> Check:
         )
     except Exception as error:
         explained = error if isinstance(error, HubError) else explain_failure(error, path)
-        if explained is None and not isinstance(error, sqlite3.Error):
+        if explained is None and not isinstance(error, apsw.Error):
             raise
         return Check(call.translate("Store"), "failed", explained.message(call.translate) if explained else str(error))
     if is_sound:

@@ -1,10 +1,10 @@
 """The health of the data: each finding comes with the one step that mends it."""
 
 import shutil
-import sqlite3
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
+import apsw
 from msgspec import Struct
 
 from memhub.core import clock
@@ -97,7 +97,7 @@ def _integrity(call: Call) -> Outcome:
 def _index(call: Call) -> Outcome:
     try:
         count = mending.count_misindexed()
-    except sqlite3.DatabaseError:  # FTS5 keeps a format of its own inside the pages.
+    except apsw.Error:  # FTS5 keeps a format of its own inside the pages.
         count = sum(sql(f"SELECT count(*) FROM {table}").fetchone()[0] for table in ("memory", "task", "message"))
     if count:
         return (

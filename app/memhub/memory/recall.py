@@ -1,6 +1,5 @@
 """Finding memories, and saying why each was found."""
 
-import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -27,7 +26,7 @@ from memhub.search.keywords import KeywordQuery
 from memhub.search.ranking import Ranked, rank_by_keywords
 from memhub.search.terms import is_all_stop_words
 from memhub.search.vectors import Packed
-from memhub.store.database import writing
+from memhub.store.database import CANNOT_WRITE, writing
 
 Mode = Literal["hybrid", "keyword", "newest"]
 Query = Annotated[str, "A question, or any words, name or path. Empty lists the newest."]
@@ -160,7 +159,7 @@ def in_final_order(ranked: list[Ranked]) -> list[Found]:
 
 def _keep_vectors(model: str, encoded: dict[int, tuple[str, Packed]]) -> None:
     # Only a saving of work: a search never waits for the write lock, or fails for a full disk.
-    with suppress(sqlite3.Error), writing(wait_seconds=0):
+    with suppress(*CANNOT_WRITE), writing(wait_seconds=0):
         VECTORS.save(model, encoded)
 
 

@@ -1,11 +1,9 @@
 """Writes that a read makes on the side, and can do without."""
 
-import sqlite3
 from collections.abc import Callable
 
-import peewee
-
 from memhub.core.call import Call
+from memhub.store.database import CANNOT_WRITE
 
 _WAIT_SECONDS = 0.25
 
@@ -15,5 +13,5 @@ def write_if_possible(call: Call, write: Callable[[], None]) -> None:
     try:
         with call.transaction(_WAIT_SECONDS):
             write()
-    except (sqlite3.OperationalError, peewee.OperationalError):
+    except CANNOT_WRITE:
         return

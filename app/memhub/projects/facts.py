@@ -8,7 +8,7 @@ from memhub.core.processes import git_output
 from memhub.projects.bookkeeping import write_if_possible
 from memhub.projects.manifests import Fact, read_facts
 from memhub.projects.models import project_root
-from memhub.store.database import sql
+from memhub.store.database import insert, sql
 
 _KEPT_COMMITS = 200
 
@@ -38,5 +38,5 @@ def current_facts(call: Call, scope: Scope) -> RepositoryFacts | None:
 
 def _keep(commit: str, facts: list[Fact]) -> None:
     encoded = msgspec.json.encode(facts).decode()
-    seq = sql("INSERT OR REPLACE INTO repository_facts (commit_id, facts) VALUES (?, ?)", commit, encoded).lastrowid
+    seq = insert("INSERT OR REPLACE INTO repository_facts (commit_id, facts) VALUES (?, ?)", commit, encoded)
     sql("DELETE FROM repository_facts WHERE seq <= ? - ?", seq, _KEPT_COMMITS)

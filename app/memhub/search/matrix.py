@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +42,7 @@ class Matrix:
     def catch_up(self, index: VectorIndex) -> None:
         query = f"SELECT number, seq, shelf, mean, tokens FROM {index.name}_vector WHERE number > ? ORDER BY number"
         cursor = sql(query, self._last_number)
-        while rows := cursor.fetchmany(_LOAD_BATCH):
+        while rows := list(islice(cursor, _LOAD_BATCH)):
             self._append(rows)
 
     def rows_on(self, shelves: Shelves) -> Rows:

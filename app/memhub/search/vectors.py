@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memhub.core.ids import new_id
 from memhub.store import local
-from memhub.store.database import sql
+from memhub.store.database import change, sql
 
 if TYPE_CHECKING:
     from memhub.search.encoder import Encoded
@@ -77,7 +77,7 @@ class VectorIndex:
         self._adopt(model)
         for seq, text in self.read_texts(list(encoded)).items():
             encoded_text, packed = encoded[seq]
-            if text == encoded_text and sql(f"DELETE FROM {self.name}_unencoded WHERE seq = ?", seq).rowcount:
+            if text == encoded_text and change(f"DELETE FROM {self.name}_unencoded WHERE seq = ?", seq):
                 sql(
                     f"INSERT INTO {self.name}_vector (seq, shelf, mean, tokens) "
                     f"SELECT seq, shelf, ?, ? FROM {self.name}_document WHERE seq = ?",

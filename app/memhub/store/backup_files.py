@@ -1,18 +1,18 @@
 """Copying the store while it is in use, and knowing that the copy is good."""
 
-import os
 import re
-import sqlite3
 from contextlib import closing, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote
+
+import apsw
 
 from memhub.core import clock
 from memhub.core.errors import Unavailable
 from memhub.core.ids import new_id
 from memhub.core.paths import Home
+from memhub.store.sqlite import connect
 
 MANUAL, SCHEDULED = "manual", "scheduled"
 KEPT_DAYS, KEPT_WEEKS = 7, 4
@@ -52,28 +52,21 @@ def back_up(home: Home, label: str) -> Path:
 def copy_store(source: Path, target: Path) -> None:
     """Copying the file alone would miss what is still in the write-ahead log."""
     target.touch(mode=0o600)
-    with closing(open_to_read(source)) as original, closing(sqlite3.connect(target)) as copy:
-        copy.execute("PRAGMA journal_mode = OFF")  # A copy that is cut short is thrown away whole.
-        original.backup(copy)
-        copy.execute("PRAGMA journal_mode = DELETE")
-
-
-def open_to_read(path: Path) -> sqlite3.Connection:
-    # Unlike `as_uri`, this leaves a Windows share's server in the path, where SQLite wants it.
-    place = quote(os.fsencode(path.absolute().as_posix().removeprefix("/")), safe="/:")
-    return sqlite3.connect(f"file:///{place}?mode=ro", uri=True, timeout=30)
+    with closing(connect(source, read_only=True)) as original, closing(connect(target)) as copy:
+        copy.pragma("journal_mode", "OFF")  # A copy that is cut short is thrown away whole.
+        with copy.backup("main", original, "main") as backup:
+            backup.step()
+        copy.pragma("journal_mode", "DELETE")
 
 
 def find_fault(path: Path) -> str | None:
     """What is damaged in a database, or None. A busy or failing disk is raised, since that is no fault of the file."""
     try:
-        with closing(open_to_read(path)) as connection:
-            verdict = str(connection.execute("PRAGMA integrity_check(1)").fetchone()[0])
+        with closing(connect(path, read_only=True)) as connection:
+            verdict = str(connection.execute("PRAGMA integrity_check(1)").get)
     except UnicodeDecodeError:  # SQLite's message quotes the damaged bytes.
         return "malformed database schema"
-    except sqlite3.DatabaseError as error:
-        if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
-            raise
+    except (apsw.CorruptError, apsw.NotADBError, apsw.SQLError) as error:
         return str(error)
     return None if verdict == "ok" else verdict.splitlines()[-1]
 
@@ -92,7 +85,7 @@ def is_lost(home: Home) -> bool:
     """Whether the store was deleted or emptied, while a good backup shows that there was one."""
     backups = list_backups(home)
     if backups and home.database.exists():
-        with closing(open_to_read(home.database)) as connection:
+        with closing(connect(home.database, read_only=True)) as connection:
             if connection.execute("SELECT 1 FROM sqlite_master").fetchone():
                 return False
     return any(not find_fault(backup.path) for backup in backups)

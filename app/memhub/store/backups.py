@@ -1,11 +1,11 @@
 """Making, listing, checking, pruning and restoring backups. All but making one work when the store is damaged."""
 
-import sqlite3
 import time
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Annotated
 
+import apsw
 from msgspec import Struct
 
 from memhub.core import clock
@@ -15,8 +15,9 @@ from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
 from memhub.core.shapes import Deleted
 from memhub.store import local, restoring
-from memhub.store.backup_files import MANUAL, SCHEDULED, Backup, back_up, expired, list_backups, open_to_read
+from memhub.store.backup_files import MANUAL, SCHEDULED, Backup, back_up, expired, list_backups
 from memhub.store.database import sql
+from memhub.store.sqlite import connect
 
 _ABANDONED_SECONDS = 3600
 
@@ -183,10 +184,10 @@ def _fault(call: Call, path: Path) -> str | None:
 
 def _view(backup: Backup) -> BackupView:
     try:
-        with closing(open_to_read(backup.path)) as copy:
+        with closing(connect(backup.path, read_only=True)) as copy:
             counted = "SELECT coalesce(sum(memories), 0) FROM memory_count WHERE facet = 'state' AND value = 'active'"
-            memories = copy.execute(counted).fetchone()[0]
-    except (sqlite3.DatabaseError, UnicodeDecodeError):
+            memories = copy.execute(counted).get
+    except (apsw.Error, UnicodeDecodeError):
         memories = None
     path = backup.path
     return BackupView(path.stem, str(path), backup.created_at, backup.reason, backup.bytes, memories)

@@ -1,21 +1,22 @@
 """The connection to the store, its write lock, and its failures in plain words."""
 
 import os
-import sqlite3
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
+import apsw
 import peewee
+from playhouse.apsw_ext import APSWDatabase
 
 from memhub.core.errors import HubError, Unavailable, disk_full
 from memhub.core.paths import Home
 from memhub.store import identity, migrations
+from memhub.store.sqlite import LOCK_WAIT_SECONDS, connect
 
-LOCK_WAIT_SECONDS = 30.0
 # Outlasts an ordinary write, such as the note of a tool's handshake just before its first recall.
 JOT_WAIT_SECONDS = 0.25
 _PRAGMAS = (
@@ -27,9 +28,19 @@ _PRAGMAS = (
     "temp_store = MEMORY",
 )
 _BULK_PRAGMAS = {"cache_size": -32_000, "wal_autocheckpoint": 10_000}
+# The store is busy, full or read-only. Peewee has one class for all of these.
+CANNOT_WRITE = (
+    apsw.BusyError,
+    apsw.LockedError,
+    apsw.FullError,
+    apsw.IOError,
+    apsw.ReadOnlyError,
+    apsw.CantOpenError,
+    peewee.OperationalError,
+)
 
 
-class _Database(peewee.SqliteDatabase):
+class _Database(APSWDatabase):  # type: ignore[misc]
     """One connection for each thread, to the home that the thread last chose."""
 
     def __init__(self) -> None:
@@ -43,7 +54,7 @@ class _Database(peewee.SqliteDatabase):
         elif not self.is_closed() and self._chosen.file != identity.file_number(home.database):
             self.close()  # The file was found damaged, and a backup has taken its name.
 
-    def _connect(self) -> sqlite3.Connection:
+    def _connect(self) -> apsw.Connection:
         connection = open_connection(self._chosen.home)
         self._chosen.file = identity.file_number(self._chosen.path)
         return connection
@@ -52,22 +63,46 @@ class _Database(peewee.SqliteDatabase):
 db = _Database()
 
 
-def sql(statement: str, *values: Any) -> sqlite3.Cursor:
+class Rows(Protocol):
+    """A cursor. What its columns hold is known to the query alone."""
+
+    @property
+    def get(self) -> Any:
+        """The one value of a query that gives one; None if it gave no row."""
+
+    def fetchone(self) -> Any: ...
+    def fetchall(self) -> list[Any]: ...
+    def __iter__(self) -> Iterator[Any]: ...
+
+
+def sql(statement: str, *values: Any) -> Rows:
     """Run SQL that the query builder cannot express, or would build too slowly for a hot path."""
-    connection: sqlite3.Connection = db.connection()
+    connection: apsw.Connection = db.connection()
     return connection.execute(statement, values)
 
 
-def open_connection(home: Home) -> sqlite3.Connection:
+def change(statement: str, *values: Any) -> int:
+    """Run an UPDATE or a DELETE, and return how many rows it changed."""
+    sql(statement, *values)
+    return int(db.connection().changes())
+
+
+def insert(statement: str, *values: Any) -> int:
+    """Run an INSERT, and return the new row's number."""
+    sql(statement, *values)
+    return int(db.connection().last_insert_rowid())
+
+
+def open_connection(home: Home) -> apsw.Connection:
     """Open the store, creating or upgrading it if need be."""
     home.create()
     with suppress(FileExistsError):  # SQLite would let others read a file that it creates itself.
         os.close(os.open(home.database, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
-    connection = sqlite3.connect(home.database, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
+    connection = connect(home.database)
     try:
         _enable_wal(connection)
         for pragma in _PRAGMAS:
-            connection.execute(f"PRAGMA {pragma}")
+            connection.execute(f"PRAGMA {pragma}").fetchall()
         migrations.upgrade(connection, home)
         identity.renew_if_copied(connection, home.database)
     except BaseException:
@@ -76,15 +111,15 @@ def open_connection(home: Home) -> sqlite3.Connection:
     return connection
 
 
-def _enable_wal(connection: sqlite3.Connection) -> None:
+def _enable_wal(connection: apsw.Connection) -> None:
     # The switch ignores the busy timeout when several processes open a new store together.
     deadline = time.monotonic() + LOCK_WAIT_SECONDS
     while True:
         try:
-            connection.execute("PRAGMA journal_mode = WAL")
+            connection.pragma("journal_mode", "WAL")
             return
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+        except apsw.BusyError:
+            if time.monotonic() > deadline:
                 raise
             time.sleep(0.01)
 
@@ -146,24 +181,24 @@ def _take_write_lock(wait_seconds: float) -> None:
             try:
                 sql("BEGIN IMMEDIATE")
                 return
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() >= deadline:
+            except apsw.BusyError:
+                if time.monotonic() >= deadline:
                     raise
 
 
 @contextmanager
 def _waiting_at_most(seconds: float) -> Iterator[None]:
-    sql(f"PRAGMA busy_timeout = {int(seconds * 1000)}")
+    db.connection().set_busy_timeout(int(seconds * 1000))
     try:
         yield
     finally:
-        sql(f"PRAGMA busy_timeout = {int(LOCK_WAIT_SECONDS * 1000)}")
+        db.connection().set_busy_timeout(int(LOCK_WAIT_SECONDS * 1000))
 
 
 @contextmanager
 def in_bulk() -> Iterator[None]:
     """For many large writes in a row. Ids are random, so each touches pages all over the indexes."""
-    usual = {name: sql(f"PRAGMA {name}").fetchone()[0] for name in _BULK_PRAGMAS}
+    usual = {name: sql(f"PRAGMA {name}").get for name in _BULK_PRAGMAS}
     try:
         for name, value in _BULK_PRAGMAS.items():
             sql(f"PRAGMA {name} = {value}")
@@ -176,43 +211,43 @@ def in_bulk() -> Iterator[None]:
 def empty_journal() -> bool:
     """Fold the write-ahead log into the file and empty it, so that no old page lingers there."""
     with _waiting_at_most(2):
-        return bool(sql("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] == 0)
+        return bool(sql("PRAGMA wal_checkpoint(TRUNCATE)").get == 0)
 
 
 def store_bytes() -> int:
-    return int(sql("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").fetchone()[0])
+    return int(sql("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").get)
 
 
 def data_version() -> int:
     """A number that changes when another connection commits."""
-    return int(sql("PRAGMA data_version").fetchone()[0])
+    return int(sql("PRAGMA data_version").get)
 
 
 def explain_failure(error: BaseException, path: Path) -> HubError | None:
     """The message for a failure of the disk or the file; None for anything else, which is our bug."""
     cause: BaseException | None = error
-    while cause is not None and not isinstance(cause, sqlite3.Error):
+    while cause is not None and not isinstance(cause, apsw.Error):
         cause = cause.__cause__ or cause.__context__
-    match getattr(cause, "sqlite_errorcode", 0) & 0xFF:
-        case sqlite3.SQLITE_FULL:
+    match getattr(cause, "result", None):
+        case apsw.SQLITE_FULL:
             return disk_full()
-        case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
+        case apsw.SQLITE_BUSY | apsw.SQLITE_LOCKED:
             return Unavailable(
                 "Another program has locked {path}, so nothing was saved. Try again, or close that program.",
                 path=path,
             )
-        case sqlite3.SQLITE_IOERR:
+        case apsw.SQLITE_IOERR:
             return Unavailable(
                 "The disk refused to read or write {path}; it may be full. Nothing was saved. "
                 "Free some space and try again.",
                 path=path,
             )
-        case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_PERM:
+        case apsw.SQLITE_READONLY | apsw.SQLITE_CANTOPEN | apsw.SQLITE_PERM:
             return Unavailable(
                 "{path} cannot be opened for writing. Check its permissions and that the disk is not full.",
                 path=path,
             )
-        case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
+        case apsw.SQLITE_CORRUPT | apsw.SQLITE_NOTADB:
             return Unavailable(
                 "{path} is damaged or is not a MemHub store, and was left untouched. "
                 "Run 'memhub backup restore' to set it aside and go back to the newest good backup.",

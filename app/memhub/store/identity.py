@@ -1,11 +1,13 @@
 """A device's id. A store that was copied or restored takes a new one, so that two stores never share it."""
 
 import json
-import sqlite3
 from contextlib import suppress
 from pathlib import Path
 
+import apsw
+
 from memhub.core.ids import new_id
+from memhub.store.sqlite import transaction
 
 
 def file_number(path: Path) -> int | None:
@@ -16,23 +18,22 @@ def file_number(path: Path) -> int | None:
         return None
 
 
-def note_file(connection: sqlite3.Connection) -> None:
-    path = Path(connection.execute("PRAGMA database_list").fetchone()[2])
+def note_file(connection: apsw.Connection) -> None:
+    path = Path(connection.filename)
     connection.execute("INSERT OR REPLACE INTO local_value VALUES ('file', ?)", (json.dumps(file_number(path)),))
 
 
-def renew_device(connection: sqlite3.Connection) -> None:
+def renew_device(connection: apsw.Connection) -> None:
     connection.execute("UPDATE local_value SET value = json_quote(?) WHERE name = 'device'", (new_id(),))
 
 
-def renew_if_copied(connection: sqlite3.Connection, path: Path) -> None:
+def renew_if_copied(connection: apsw.Connection, path: Path) -> None:
     def is_copy() -> bool:
         noted = connection.execute("SELECT value FROM local_value WHERE name = 'file'").fetchone()
         return noted is not None and json.loads(noted[0]) != file_number(path)
 
     if is_copy():
-        with suppress(sqlite3.OperationalError), connection:  # A store that cannot be written can still be read.
-            connection.execute("BEGIN IMMEDIATE")
+        with suppress(apsw.Error), transaction(connection):  # A store that cannot be written can still be read.
             if is_copy():
                 renew_device(connection)
                 note_file(connection)

@@ -12,7 +12,7 @@ from memhub.core.call import Call
 from memhub.core.errors import Conflict, InvalidInput, NotFound, nearest
 from memhub.core.ids import clean_id, new_id
 from memhub.store import local
-from memhub.store.database import db, sql
+from memhub.store.database import db, insert, sql
 
 _BOOKKEEPING = ("seq", "id", "revision", "origin", "updated_at", "deleted_at")
 
@@ -81,7 +81,7 @@ class Table(peewee.Model):
         """Insert this new row, several times faster than the query builder would."""
         values = [field.db_value(getattr(self, field.name)) for field in self._meta.sorted_fields]
         columns, marks = _column_list(type(self)), ", ".join("?" * len(values))
-        return sql(f'INSERT INTO "{self._meta.table_name}" ({columns}) VALUES ({marks})', *values).lastrowid or 0
+        return insert(f'INSERT INTO "{self._meta.table_name}" ({columns}) VALUES ({marks})', *values)
 
     def store(self) -> None:
         """Insert this row, in place of any that has its key."""

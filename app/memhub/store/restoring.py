@@ -1,17 +1,19 @@
 """Putting a backup in the store's place, while other processes have the store open or when it is damaged."""
 
-import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
+
+import apsw
 
 from memhub.core import clock
 from memhub.core.errors import InvalidInput, Unavailable
 from memhub.core.ids import new_id
 from memhub.core.paths import Home
 from memhub.store import identity, migrations
-from memhub.store.backup_files import back_up, copy_store, find_fault, is_lost, moment_for_name, open_to_read
-from memhub.store.database import LOCK_WAIT_SECONDS, db
+from memhub.store.backup_files import back_up, copy_store, find_fault, is_lost, moment_for_name
+from memhub.store.database import db
+from memhub.store.sqlite import connect, transaction
 
 # These describe the world outside the store, which a restore does not turn back.
 _KEPT_TABLES = ("token", "client_record", "config_change", "config_note", "skill_version", "remote", "runner")
@@ -37,7 +39,7 @@ def restore(home: Home, backup: Path) -> Replaced:
     is_whole = has_bytes and not is_damaged and not is_lost(home)
     try:
         copy_store(backup, staged)
-        with closing(sqlite3.connect(staged, isolation_level=None)) as copy:
+        with closing(connect(staged)) as copy:
             _prepare(copy, home, is_whole)
             if is_whole:
                 return Replaced(backup=_overwrite(home, copy))
@@ -51,15 +53,14 @@ def require_good(backup: Path) -> None:
         raise InvalidInput(
             "{path} is damaged or is not a backup ({cause}). Choose another backup.", path=backup, cause=fault
         )
-    with closing(open_to_read(backup)) as connection:
-        if connection.execute("PRAGMA application_id").fetchone()[0] != migrations.APPLICATION_ID:
+    with closing(connect(backup, read_only=True)) as connection:
+        if connection.execute("PRAGMA application_id").get != migrations.APPLICATION_ID:
             raise InvalidInput("{path} is not a MemHub backup. To read another tool's data, import it.", path=backup)
         migrations.refuse_newer(connection)
 
 
-def _prepare(copy: sqlite3.Connection, home: Home, is_whole: bool) -> None:
-    copy.execute("BEGIN")
-    with copy:
+def _prepare(copy: apsw.Connection, home: Home, is_whole: bool) -> None:
+    with transaction(copy):
         migrations.apply_missing(copy)
         identity.renew_device(copy)
         # Running processes hold vectors in memory under this mark.
@@ -81,7 +82,7 @@ def _prepare(copy: sqlite3.Connection, home: Home, is_whole: bool) -> None:
             identity.note_file(copy)
 
 
-def _end_what_was_under_way(copy: sqlite3.Connection) -> None:
+def _end_what_was_under_way(copy: apsw.Connection) -> None:
     """A run or an approval that was pending then has probably been used since, and must not be used again."""
     now = {"now": clock.now()}
     # A worker that is still at one of them watches `is_cancelling`, and stops its tool.
@@ -99,9 +100,9 @@ def _end_what_was_under_way(copy: sqlite3.Connection) -> None:
     )
 
 
-def _carry_over(copy: sqlite3.Connection, home: Home) -> None:
+def _carry_over(copy: apsw.Connection, home: Home) -> None:
     db.connection()  # Opening it brings it to this version's format.
-    with closing(open_to_read(home.database)) as live:
+    with closing(connect(home.database, read_only=True)) as live:
         for table in _KEPT_TABLES:
             copy.execute(f"DELETE FROM {table}")
             for row in live.execute(f"SELECT * FROM {table}"):
@@ -113,11 +114,12 @@ def _carry_over(copy: sqlite3.Connection, home: Home) -> None:
         # Numbers are never used twice, so that a cursor from before the restore misses nothing after it.
         for name, last in live.execute("SELECT name, seq FROM sqlite_sequence"):
             values = (last + _COUNTER_MARGIN, name)
-            if not copy.execute("UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = ?", values).rowcount:
+            copy.execute("UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = ?", values)
+            if not copy.changes():
                 copy.execute("INSERT INTO sqlite_sequence (seq, name) VALUES (?, ?)", values)
 
 
-def _drop_what_was_withdrawn(copy: sqlite3.Connection, home: Home) -> None:
+def _drop_what_was_withdrawn(copy: apsw.Connection, home: Home) -> None:
     """A token revoked or a remote removed since the backup stays so, as far as the damaged store can still tell.
 
     Dispatch waits to be switched on again, since the backup's tasks may have been run already.
@@ -125,31 +127,22 @@ def _drop_what_was_withdrawn(copy: sqlite3.Connection, home: Home) -> None:
     copy.execute("DELETE FROM local_value WHERE name = 'setting:dispatch.enabled'")
     for table in ("token", "remote"):
         try:
-            with closing(open_to_read(home.database)) as damaged:
+            with closing(connect(home.database, read_only=True)) as damaged:
                 ids = [str(row[0]) for row in damaged.execute(f"SELECT id FROM {table}")]
-        except (sqlite3.DatabaseError, UnicodeDecodeError):
+        except (apsw.Error, UnicodeDecodeError):
             continue
         copy.execute(f"DELETE FROM {table} WHERE id NOT IN ({', '.join('?' * len(ids))})", ids)
 
 
-def _overwrite(home: Home, copy: sqlite3.Connection) -> Path:
+def _overwrite(home: Home, copy: apsw.Connection) -> Path:
     """SQLite's backup call writes as any transaction does, so open connections simply see the new content."""
-    earlier: list[Path] = []
-
-    def after_step(status: int, remaining: int, total: int) -> None:
-        if status in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
-            raise Unavailable(
-                "Another program has locked {path}, so nothing was saved. Try again, or close that program.",
-                path=home.database,
-            )
-        # The first step took the write lock and committed nothing, so no write can fall between the two.
-        if not earlier:
-            earlier.append(back_up(home, "before-restore"))
-
-    with closing(sqlite3.connect(home.database, timeout=LOCK_WAIT_SECONDS)) as live:
-        live.execute("PRAGMA synchronous = FULL")
-        copy.backup(live, pages=16, progress=after_step)
-    return earlier[0]
+    with closing(connect(home.database)) as live:
+        live.pragma("synchronous", "FULL")
+        with live.backup("main", copy, "main") as writing:
+            writing.step(1)  # This takes the write lock and commits nothing, so no write can fall between the two.
+            earlier = back_up(home, "before-restore")
+            writing.step()
+    return earlier
 
 
 def _swap(home: Home, staged: Path, is_damaged: bool) -> Path | None:

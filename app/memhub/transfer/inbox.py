@@ -12,7 +12,7 @@ from memhub.core.call import Call, Caller
 from memhub.core.errors import HubError, Unavailable
 from memhub.core.files import locked
 from memhub.core.operation import Effect, operation
-from memhub.store.database import empty_journal, sql
+from memhub.store.database import change, empty_journal, sql
 from memhub.transfer.inbox_file import Line, Span, blank_out, read_lines, retire_if_due
 from memhub.transfer.inbox_line import fit_to_keep, is_whole, understand
 from memhub.transfer.models import InboxReceipt, InboxReject
@@ -86,7 +86,7 @@ def show(call: Call, *, limit: Annotated[int, Meta(ge=1, le=1000), "The most set
 def clear(call: Call) -> Cleared:
     """Erase the lines that were set aside."""
     call.after_commit.append(empty_journal)
-    return Cleared(sql("DELETE FROM inbox_reject").rowcount)
+    return Cleared(change("DELETE FROM inbox_reject"))
 
 
 def _files(call: Call) -> list[Path]:

@@ -3,22 +3,24 @@
 A step is a module here with `apply(connection)`. Once released it never changes: add another.
 """
 
-import sqlite3
 from importlib import import_module
+
+import apsw
 
 from memhub.core.errors import Refused
 from memhub.core.paths import Home
 from memhub.store.backup_files import back_up, refuse_lost
+from memhub.store.sqlite import transaction
 
-STEPS = ["first"]
+STEPS = ["first", "second"]
 APPLICATION_ID = int.from_bytes(b"MHub")
 
 
-def version(connection: sqlite3.Connection) -> int:
-    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+def version(connection: apsw.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").get)
 
 
-def refuse_newer(connection: sqlite3.Connection) -> int:
+def refuse_newer(connection: apsw.Connection) -> int:
     found = version(connection)
     if found > len(STEPS):
         raise Refused(
@@ -30,12 +32,11 @@ def refuse_newer(connection: sqlite3.Connection) -> int:
     return found
 
 
-def upgrade(connection: sqlite3.Connection, home: Home) -> None:
+def upgrade(connection: apsw.Connection, home: Home) -> None:
     """Apply the missing steps in one transaction, after a backup."""
     if refuse_newer(connection) == len(STEPS):
         return
-    connection.execute("BEGIN IMMEDIATE")
-    with connection:
+    with transaction(connection):
         applied = refuse_newer(connection)  # Another process may have got here first.
         if not applied and connection.execute("SELECT 1 FROM sqlite_master").fetchone():
             raise Refused("{path} is not a MemHub store. Move it aside, or choose another home.", path=home.database)
@@ -46,18 +47,13 @@ def upgrade(connection: sqlite3.Connection, home: Home) -> None:
         apply_missing(connection)
 
 
-def apply_missing(connection: sqlite3.Connection) -> None:
+def apply_missing(connection: apsw.Connection) -> None:
     for step in STEPS[version(connection) :]:
         import_module(f"{__name__}.{step}").apply(connection)
     connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     connection.execute(f"PRAGMA user_version = {len(STEPS)}")
 
 
-def run_script(connection: sqlite3.Connection, script: str) -> None:
-    """Run several statements. Unlike `executescript`, this stays inside the open transaction."""
-    statement = ""
-    for line in script.splitlines(keepends=True):
-        statement += line
-        if sqlite3.complete_statement(statement):
-            connection.execute(statement)
-            statement = ""
+def run_script(connection: apsw.Connection, script: str) -> None:
+    """Run several statements, inside the open transaction."""
+    connection.execute(script).fetchall()

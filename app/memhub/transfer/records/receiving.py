@@ -1,9 +1,9 @@
 """Taking in revisions that were made elsewhere, and bringing each record's row into line with them."""
 
-import sqlite3
 from collections.abc import Collection
 from typing import Any
 
+import apsw
 import peewee
 
 from memhub.core.call import Call
@@ -13,7 +13,7 @@ from memhub.memory.review import tally
 from memhub.projects.models import Project
 from memhub.search import scanning
 from memhub.store import local
-from memhub.store.database import empty_journal, sql, writing
+from memhub.store.database import change, empty_journal, sql, writing
 from memhub.store.records import Record
 from memhub.transfer.records import twins
 from memhub.transfer.records.forks import heads_of, joining_step, merge
@@ -50,7 +50,7 @@ class Receiver:
                 step.device = _ELSEWHERE
         try:
             self._add(entry, steps, fresh)
-        except (sqlite3.IntegrityError, peewee.IntegrityError) as error:
+        except (apsw.ConstraintError, peewee.IntegrityError) as error:
             raise InvalidInput(
                 "{id} clashes with a record here, or belongs to one that is missing ({cause}).",
                 id=entry.id,
@@ -132,7 +132,7 @@ class Receiver:
     def _erase(self, id: str, row: Record | None, heads: list[Step]) -> None:
         if any(head.device == self._device and head.content for head in heads):
             self.call.notice("{id} was deleted on another device, and your later change went with it.", id=id)
-        if sql("UPDATE revision SET content = NULL WHERE record_id = ? AND content IS NOT NULL", id).rowcount:
+        if change("UPDATE revision SET content = NULL WHERE record_id = ? AND content IS NOT NULL", id):
             local.put(_MUST_SCRUB, True)
         if row:
             for name, blank in row.ERASED.items():

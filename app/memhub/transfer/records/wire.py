@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 
 from memhub.core.errors import Refused
 from memhub.store import migrations
-from memhub.store.database import sql
+from memhub.store.database import insert, sql
 from memhub.store.records import to_json
 from memhub.transfer.records.types import record_types
 
@@ -83,7 +83,7 @@ def steps_of(record_id: str) -> dict[int, Step]:
 
 
 def add_step(record_type: str, record_id: str, step: Step) -> int:
-    inserted = sql(
+    return insert(
         "INSERT INTO revision (id, record_type, record_id, parent, device, author, action, created_at, content) "
         "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         step.id,
@@ -96,7 +96,6 @@ def add_step(record_type: str, record_id: str, step: Step) -> int:
         step.at,
         None if step.content is None else to_json(step.content),
     )
-    return inserted.lastrowid or 0
 
 
 def changed_records(after_seq: int = 0) -> list[tuple[str, str]]:

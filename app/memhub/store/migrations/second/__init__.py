@@ -1,0 +1,10 @@
+"""Format 2: a module for each subject."""
+
+import apsw
+
+from memhub.store.migrations.second import deliveries, projects, roles, trash
+
+
+def apply(connection: apsw.Connection) -> None:
+    for subject in (projects, roles, deliveries, trash):
+        subject.apply(connection)

@@ -1,0 +1,5 @@
+import apsw
+
+
+def apply(connection: apsw.Connection) -> None:
+    pass
