@@ -69,6 +69,10 @@ class Unavailable(HubError):
     retryable = True
 
 
+class CannotWrite(Unavailable):
+    """The store takes no write just now. A read that writes on the side carries on without."""
+
+
 def worded(template: str, values: dict[str, Any], translate: Translate) -> str:
     """A message in the reader's language."""
     ours = {name: translate(values[name]) for name in OUR_WORDS & values.keys() if isinstance(values[name], str)}
@@ -114,7 +118,9 @@ def as_hub_error(error: HubError | OSError) -> HubError:
     path = error.filename or "a file"
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return disk_full()
-    if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+    if error.errno == errno.EROFS:
+        return read_only(path)
+    if error.errno in (errno.EACCES, errno.EPERM):
         return Unavailable("Access to {path} was denied. Check its permissions and try again.", path=path)
     return Unavailable(
         "Could not use {path}: {cause}. Fix that and try again.", path=path, cause=error.strerror or error
@@ -123,6 +129,12 @@ def as_hub_error(error: HubError | OSError) -> HubError:
 
 def disk_full() -> HubError:
     return Unavailable("The disk is full, so nothing was saved. Free some space and try again.")
+
+
+def read_only(path: object) -> HubError:
+    return CannotWrite(
+        "{path} is read-only, so nothing was saved. Check its permissions and its disk, and try again.", path=path
+    )
 
 
 def unexpected(error: BaseException, log_path: object) -> HubError:

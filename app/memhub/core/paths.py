@@ -22,7 +22,20 @@ class Home:
             raise InvalidInput(
                 "{path} is a file, not a folder. Point --home or MEMHUB_HOME at a folder.", path=self.root
             )
+        if not self.database.exists() and not any(self.backups.glob("*Z-*.db")):
+            self._refuse_synced()
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    def _refuse_synced(self) -> None:
+        from memhub.core.synced_folders import synced_by
+
+        if service := synced_by(self.database):
+            raise InvalidInput(
+                "{path} is in a folder that {service} syncs, which would corrupt the store. Choose a data folder "
+                "outside it with MEMHUB_HOME. To share memories between computers, use 'memhub sync add'.",
+                path=self.root,
+                service=service,
+            )
 
     def folder(self, *names: str) -> Path:
         """An owner-only folder inside the home, created if need be."""

@@ -16,6 +16,7 @@ from memhub.core.call import Call
 from memhub.core.errors import HubError, fill
 from memhub.core.operation import Effect, operation
 from memhub.health.checks import Check, Report, Verdict
+from memhub.health.store_checks import folder_fault
 from memhub.store.database import explain_failure, sql
 
 _VERSION_SECONDS = 10
@@ -60,6 +61,9 @@ def _surroundings(call: Call) -> Iterator[Check]:
     yield _check(call, "Program", "ok", "Tools start {path}.", path=" ".join(launcher()))
     if call.home.root.is_dir() and shutil.disk_usage(call.home.root).free < _LOW_DISK_BYTES:
         yield _check(call, "Disk", "warning", "Less than 200 MB is free. Free some space, or saving may fail.")
+    if fault := folder_fault(call):
+        verdict, template, values = fault
+        yield _check(call, "Data folder", verdict, template, **values)
     if not shutil.which("git"):
         yield _check(call, "Git", "warning", "git is not on PATH. Install it to sync, and to notice stale memories.")
 

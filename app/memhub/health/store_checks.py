@@ -1,7 +1,9 @@
 """The health of the data: each finding comes with the one step that mends it."""
 
+import os
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 import apsw
@@ -9,26 +11,29 @@ from msgspec import Struct
 
 from memhub.core import clock
 from memhub.core.call import Call
-from memhub.core.errors import Conflict, HubError, fill
+from memhub.core.errors import CannotWrite, Conflict, HubError, fill
 from memhub.core.operation import Effect, operation
+from memhub.core.synced_folders import synced_by
 from memhub.health import mending
 from memhub.health.checks import Verdict
-from memhub.store import local
-from memhub.store.backup_files import expired, find_fault, is_lost, list_backups
-from memhub.store.backups import has_changed_since, newest_good
+from memhub.store import local, replacement
+from memhub.store.backup_files import find_fault, is_lost, list_backups
+from memhub.store.backups import accepted, has_changed_since, newest_good
 from memhub.store.database import reading, sql
+from memhub.store.retention import expired
 
 Name = Literal["integrity", "index", "duplicates", "inbox", "growth", "backup", "sync"]
 # A verdict, then a message and its values.
 Outcome = tuple[Verdict, str, dict[str, Any]]
 
 _OLD_SECONDS = 7 * 86400
+_CLOCK_SLACK_SECONDS = 3600
 _GROWTH_DAYS = 14
 _WORTH_RECLAIMING_BYTES = 5_000_000
 
 
 class Finding(Struct):
-    name: Name
+    name: Name | Literal["folder"]
     verdict: Verdict
     detail: str
     # The command that mends it; None when all is well, or only a person's judgement can help.
@@ -47,6 +52,8 @@ def check(call: Call) -> Health:
     if findings[0].verdict == "ok":
         with reading():
             findings += [_finding(call, name, look(call)) for name, look in _CHECKS.items()]
+    if outcome := folder_fault(call):
+        findings.append(_finding(call, "folder", outcome))
     return Health(all(finding.verdict != "failed" for finding in findings), findings)
 
 
@@ -64,7 +71,28 @@ def fix(call: Call, name: Annotated[Name, "The check whose finding to mend."]) -
     return check(call)
 
 
-def _finding(call: Call, name: Name, outcome: Outcome) -> Finding:
+def folder_fault(call: Call) -> Outcome | None:
+    """What is wrong with where the store is kept, if anything."""
+    home = call.home
+    values = {"path": str(home.root), "can_fix": False}
+    if service := synced_by(home.database):
+        return (
+            "warning",
+            "{path} is in a folder that {service} syncs, which can corrupt the store. Quit MemHub and your AI tools, "
+            "move the data folder out of it, and connect the tools again from there. To share memories between "
+            "computers, set up MemHub's own sync.",
+            values | {"service": service},
+        )
+    if home.database.exists() and not (os.access(home.database, os.W_OK) and os.access(home.root, os.W_OK)):
+        return (
+            "warning",
+            "{path} is read-only. Recall and export work, but nothing can be saved. Check its permissions and disk.",
+            values,
+        )
+    return None
+
+
+def _finding(call: Call, name: Name | Literal["folder"], outcome: Outcome) -> Finding:
     verdict, template, values = outcome
     can_fix = verdict != "ok" and values.pop("can_fix", True)
     return Finding(
@@ -73,13 +101,15 @@ def _finding(call: Call, name: Name, outcome: Outcome) -> Finding:
 
 
 def _integrity(call: Call) -> Outcome:
+    with suppress(CannotWrite):
+        replacement.settle(call.home)
     fault = find_fault(call.home.database) if call.home.database.exists() else None
     if fault is None and is_lost(call.home):
         fault = call.translate("the file is missing or empty")
     if fault is None:
         return "ok", "Every page of the store reads back whole.", {}
     if good := newest_good(call):
-        made = next(backup.created_at for backup in list_backups(call.home) if backup.path == good)
+        made = good.created_at
         values = {"cause": fault, "moment": f"{made[:10]} {made[11:16]} UTC"}
         return (
             "failed",
@@ -87,6 +117,13 @@ def _integrity(call: Call) -> Outcome:
             values,
         )
     values = {"cause": fault, "path": str(call.home.database)}
+    if newest_good(call, is_rejected=True):
+        return (
+            "failed",
+            "The store is damaged ({cause}), and the only good backups hold what a restore has replaced. To go back "
+            "to one all the same, choose it from 'memhub backup list' and give its name to 'memhub backup restore'.",
+            values | {"can_fix": False},
+        )
     return (
         "failed",
         "The store is damaged ({cause}), and there is no good backup. Move {path} aside, then sync or import.",
@@ -139,7 +176,7 @@ def _growth(call: Call) -> Outcome:
     ).fetchone()
     backups = list_backups(call.home)
     since = clock.now(-_GROWTH_DAYS * 86400)
-    spare = free + sum(backup.bytes for backup in expired(backups))
+    spare = free + sum(backup.bytes for backup in expired(call.home))
     values = {
         "size": _megabytes(size),
         "backups": _megabytes(sum(backup.bytes for backup in backups)),
@@ -155,12 +192,14 @@ def _growth(call: Call) -> Outcome:
 
 
 def _backup(call: Call) -> Outcome:
-    latest = next(iter(list_backups(call.home)), None)
-    if not has_changed_since(latest.created_at if latest else ""):
+    latest = next(iter(accepted(call)), None)
+    if not has_changed_since(latest):
         return "ok", "Nothing has changed that is not backed up.", {}
     if latest is None:
         return "warning", "There is no backup yet.", {}
     seconds = clock.seconds_since(latest.created_at)
+    if seconds < -_CLOCK_SLACK_SECONDS:
+        return "warning", "The newest backup is dated in the future, and there have been changes since it was made.", {}
     if seconds > max(_OLD_SECONDS, local.setting("backup.every_hours") * 3600):
         return "warning", "The newest backup is {count} days old.", {"count": int(seconds // 86400)}
     return "ok", "There is a recent backup.", {}
@@ -177,7 +216,7 @@ def _sync(call: Call) -> Outcome:
                 "Sync with {name} failed: {cause}.",
                 {"name": remote["name"], "cause": remote["problem"].rstrip(".。")},
             )
-        if not remote["synced_at"] or clock.seconds_since(remote["synced_at"]) > _OLD_SECONDS:
+        if not remote["synced_at"] or abs(clock.seconds_since(remote["synced_at"])) > _OLD_SECONDS:
             return "warning", "There has been no sync with {name} in the last week.", {"name": remote["name"]}
     if count := call.run("sync.conflicts", {"limit": 1})["total"]:
         values = {"count": count, "can_fix": False}

@@ -3,8 +3,9 @@
 import re
 from contextlib import closing, suppress
 from datetime import datetime
+from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import apsw
 
@@ -12,12 +13,16 @@ from memhub.core import clock
 from memhub.core.errors import Unavailable
 from memhub.core.ids import new_id
 from memhub.core.paths import Home
+from memhub.store import backup_order
 from memhub.store.sqlite import connect
 
 MANUAL, SCHEDULED = "manual", "scheduled"
-KEPT_DAYS, KEPT_WEEKS = 7, 4
-KEPT_PRECAUTIONS, PRECAUTION_DAYS = 20, 30
-_NAME = re.compile(r"(\d{8}T\d{6}\.\d{3}Z)-([\w-]+)\.db")
+# Making a backup is no change to back up, but restoring one is.
+LAST_CHANGE = (
+    "SELECT seq, created_at FROM activity WHERE record_type != 'backup' OR action = 'restored' "
+    "ORDER BY seq DESC LIMIT 1"
+)
+_NAME = re.compile(r"(\d{8}T\d{6}\.\d{3}Z)-[\w-]+")
 
 
 class Backup(NamedTuple):
@@ -26,15 +31,21 @@ class Backup(NamedTuple):
     # "manual", "scheduled", or what it came before, such as "before-import".
     reason: str
     bytes: int
+    # It holds a state that a restore turned away from, so it is restored only by name.
+    is_rejected: bool
 
 
-def moment_for_name() -> str:
-    return clock.now().replace(":", "").replace("-", "")
+def moment_for_name(offset_seconds: float = 0) -> str:
+    return clock.now(offset_seconds).replace(":", "").replace("-", "")
 
 
 def back_up(home: Home, label: str) -> Path:
     """Copy all that is committed. The copy gets its name only once it is verified and on the disk."""
-    path = home.folder(home.backups.name) / f"{moment_for_name()}-{label}.db"
+    folder, taken = home.folder(home.backups.name), {name for _, name in backup_order.events(home)}
+    names = (f"{moment_for_name(step / 1000)}-{label}" for step in count())  # A clock may stand still, or repeat.
+    path = folder / f"{next(name for name in names if name not in taken)}.db"
+    # Noted first, so that a copy of the state before a restore is never taken for one made after it.
+    backup_order.note(home, "made", path.stem)
     staged = path.with_suffix(f".{new_id()}.partial")
     try:
         copy_store(home.database, staged)
@@ -72,13 +83,42 @@ def find_fault(path: Path) -> str | None:
 
 
 def list_backups(home: Home) -> list[Backup]:
-    """Newest first."""
-    found = []
-    for path in sorted(home.backups.glob("*.db"), reverse=True):
-        if name := _NAME.fullmatch(path.name):
-            with suppress(FileNotFoundError):  # Another process has just pruned it.
-                found.append(Backup(path, clock.stamp(datetime.fromisoformat(name[1])), name[2], path.stat().st_size))
+    """The last made first, whatever the clock said."""
+    paths = _paths(home)
+    order, found = history(home), []
+    for name in filter(paths.__contains__, reversed(order.names)):
+        with suppress(FileNotFoundError):  # Another process has just pruned it.
+            size, reason = paths[name].stat().st_size, name.partition("-")[2]
+            found.append(Backup(paths[name], str(moment_in(name)), reason, size, name not in order.accepted))
     return found
+
+
+def history(home: Home) -> backup_order.Order:
+    paths = _paths(home)
+    events = [(event, name) for event, name in backup_order.events(home) if event != "made" or moment_in(name)]
+    # Those of version 0.1.0, and any that were copied here, count as older and go by how much had happened.
+    unnoted = paths.keys() - {name for event, name in events if event == "made"}
+    earlier = sorted(unnoted, key=lambda name: ((last_change(paths[name]) or (0, ""))[0], name))
+    return backup_order.replay([("made", name) for name in earlier] + events)
+
+
+def moment_in(name: str) -> str | None:
+    """What the clock said when a backup was made. None if this is no backup's name."""
+    if found := _NAME.fullmatch(name):
+        with suppress(ValueError):
+            return clock.stamp(datetime.fromisoformat(found[1]))
+    return None
+
+
+def _paths(home: Home) -> dict[str, Path]:
+    return {path.stem: path for path in home.backups.glob("*.db") if moment_in(path.stem)}
+
+
+def last_change(path: Path) -> tuple[int, str] | None:
+    """The number and time of the last change that a backup holds."""
+    with suppress(apsw.Error, UnicodeDecodeError), closing(connect(path, read_only=True)) as copy:
+        return cast(tuple[int, str] | None, copy.execute(LAST_CHANGE).fetchone())
+    return None
 
 
 def is_lost(home: Home) -> bool:
@@ -100,19 +140,3 @@ def refuse_lost(home: Home) -> None:
             path=home.database,
             backups=home.backups,
         )
-
-
-def expired(backups: list[Backup]) -> list[Backup]:
-    """Those that retention lets go. The newest and every manual one always stay."""
-    days: dict[object, Backup] = {}
-    weeks: dict[object, Backup] = {}
-    precautions = []
-    for backup in backups:
-        day = datetime.fromisoformat(backup.created_at).date()
-        if backup.reason == SCHEDULED:
-            days.setdefault(day, backup)
-            weeks.setdefault(day.isocalendar()[:2], backup)
-        elif backup.reason != MANUAL and clock.seconds_since(backup.created_at) < PRECAUTION_DAYS * 86400:
-            precautions.append(backup)
-    kept = {*list(days.values())[:KEPT_DAYS], *list(weeks.values())[:KEPT_WEEKS], *precautions[:KEPT_PRECAUTIONS]}
-    return [backup for backup in backups[1:] if backup.reason != MANUAL and backup not in kept]

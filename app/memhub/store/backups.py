@@ -10,18 +10,21 @@ from msgspec import Struct
 
 from memhub.core import clock
 from memhub.core.call import Call
-from memhub.core.errors import HubError, NotFound, unknown
+from memhub.core.errors import CannotWrite, HubError, NotFound, unknown
 from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
 from memhub.core.shapes import Deleted
-from memhub.store import local, restoring
-from memhub.store.backup_files import MANUAL, SCHEDULED, Backup, back_up, expired, list_backups
-from memhub.store.database import sql
+from memhub.store import backup_order, local, replacement, restoring
+from memhub.store.backup_files import LAST_CHANGE, MANUAL, SCHEDULED, Backup, back_up, last_change, list_backups
+from memhub.store.database import CANNOT_WRITE, sql
+from memhub.store.retention import expired
 from memhub.store.sqlite import connect
 
 _ABANDONED_SECONDS = 3600
 
-Name = Annotated[str | None, Verbatim, "A backup's name or file. Default: the newest good one."]
+Name = Annotated[
+    str | None, Verbatim, "A backup's name or file. Default: the newest good one that no restore has undone."
+]
 
 
 class BackupView(Struct):
@@ -78,9 +81,9 @@ def now(call: Call) -> BackupView:
 def scheduled(call: Call) -> Backups:
     """Back up if one is due, and prune. The app does this by itself; without the app, run it from a timer."""
     hours = local.setting("backup.every_hours")
-    latest = next((backup for backup in list_backups(call.home) if backup.reason == SCHEDULED), None)
+    latest = next((backup for backup in accepted(call) if backup.reason == SCHEDULED), None)
     is_due = latest is None or not 0 <= clock.seconds_since(latest.created_at) < hours * 3600
-    if hours and is_due and has_changed_since(latest.created_at if latest else ""):
+    if hours and is_due and has_changed_since(latest):
         back_up(call.home, SCHEDULED)
     apply_retention(call)
     return list_all(call)
@@ -109,7 +112,7 @@ def prune(call: Call, *, apply: Annotated[bool, "Delete them. Without this, they
     Kept are 7 daily and 4 weekly ones, the last 20 made before a risky step within 30 days, the newest, and every
     manual one.
     """
-    doomed = [_view(backup) for backup in expired(list_backups(call.home))]
+    doomed = [_view(backup) for backup in expired(call.home)]
     if apply:
         apply_retention(call)
     return Pruned(apply, doomed)
@@ -131,13 +134,11 @@ def restore(call: Call, name: Name = None) -> Restored:
 
     The store as it is now is backed up first or, if it is damaged, set aside.
     """
-    path = _find(call, name) if name else newest_good(call)
-    if path is None:
-        raise NotFound(
-            "There is no good backup in {path}. Give a backup's file, or move the store aside and sync or import.",
-            path=call.home.backups,
-        )
+    path = _find(call, name) if name else _to_recover(call)
+    with suppress(CannotWrite):
+        replacement.settle(call.home)
     replaced = restoring.restore(call.home, path)
+    _note_restored(call, path)
     with call.transaction():
         call.touch("restored", "backup", None)
     if sql("SELECT 1 FROM remote").fetchone():
@@ -148,22 +149,51 @@ def restore(call: Call, name: Name = None) -> Restored:
     return Restored(path.stem, previous.stem if previous else None, str(set_aside) if set_aside else None)
 
 
-def newest_good(call: Call) -> Path | None:
-    return next((backup.path for backup in list_backups(call.home) if not _fault(call, backup.path)), None)
+def accepted(call: Call) -> list[Backup]:
+    """The backups that lead up to the store as it is, newest first."""
+    return [backup for backup in list_backups(call.home) if not backup.is_rejected]
 
 
-def has_changed_since(moment: str) -> bool:
-    latest = sql("SELECT created_at FROM activity WHERE record_type != 'backup' ORDER BY seq DESC LIMIT 1").fetchone()
-    return bool(latest and latest[0] > moment)
+def newest_good(call: Call, *, is_rejected: bool = False) -> Backup | None:
+    backups = (backup for backup in list_backups(call.home) if backup.is_rejected == is_rejected)
+    return next((backup for backup in backups if not _fault(call, backup.path)), None)
+
+
+def has_changed_since(backup: Backup | None) -> bool:
+    """Told by what the backup holds, and not by when it was made."""
+    return bool(sql(LAST_CHANGE).fetchone() != (last_change(backup.path) if backup else None))
 
 
 def apply_retention(call: Call) -> None:
-    for backup in expired(list_backups(call.home)):
+    for backup in expired(call.home):
         backup.path.unlink(missing_ok=True)
     for partial in call.home.backups.glob("*.partial*"):  # Left by a process that was killed.
         with suppress(FileNotFoundError):  # One that was still being made, and has just got its name.
-            if time.time() - partial.stat().st_mtime > _ABANDONED_SECONDS:
+            if abs(time.time() - partial.stat().st_mtime) > _ABANDONED_SECONDS:
                 partial.unlink()
+
+
+def _to_recover(call: Call) -> Path:
+    if good := newest_good(call):
+        return good.path
+    if rejected := newest_good(call, is_rejected=True):
+        raise NotFound(
+            "The only good backups hold what a restore has replaced. To go back to that all the same, give its "
+            "name: {name}.",
+            name=rejected.path.stem,
+        )
+    raise NotFound(
+        "There is no good backup in {path}. Give a backup's file, or move the store aside and sync or import.",
+        path=call.home.backups,
+    )
+
+
+def _note_restored(call: Call, path: Path) -> None:
+    listed = next((each.path for each in list_backups(call.home) if each.path.resolve() == path.resolve()), None)
+    backup_order.note(call.home, "restored", listed.stem if listed else "")
+    if not listed:  # Recovery would otherwise have nothing but what this restore has replaced.
+        with suppress(*CANNOT_WRITE, OSError):
+            back_up(call.home, SCHEDULED)
 
 
 def _find(call: Call, name: str) -> Path:

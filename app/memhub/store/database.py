@@ -1,10 +1,13 @@
 """The connection to the store, its write lock, and its failures in plain words."""
 
+import atexit
+import errno
 import os
+import shutil
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -12,10 +15,11 @@ import apsw
 import peewee
 from playhouse.apsw_ext import APSWDatabase
 
-from memhub.core.errors import HubError, Unavailable, disk_full
+from memhub.core.errors import CannotWrite, HubError, Unavailable, disk_full, read_only
 from memhub.core.paths import Home
-from memhub.store import identity, migrations
-from memhub.store.sqlite import LOCK_WAIT_SECONDS, connect
+from memhub.store import identity, migrations, replacement
+from memhub.store.replacement import Watch, stamp_of
+from memhub.store.sqlite import DISK_REFUSES, LOCK_WAIT_SECONDS, beside, connect, size_of
 
 # Outlasts an ordinary write, such as the note of a tool's handshake just before its first recall.
 JOT_WAIT_SECONDS = 0.25
@@ -28,16 +32,33 @@ _PRAGMAS = (
     "temp_store = MEMORY",
 )
 _BULK_PRAGMAS = {"cache_size": -32_000, "wal_autocheckpoint": 10_000}
-# The store is busy, full or read-only. Peewee has one class for all of these.
-CANNOT_WRITE = (
-    apsw.BusyError,
-    apsw.LockedError,
-    apsw.FullError,
-    apsw.IOError,
-    apsw.ReadOnlyError,
-    apsw.CantOpenError,
-    peewee.OperationalError,
-)
+# The store is busy, full, read-only or has been replaced. Peewee has one class for most of these.
+CANNOT_WRITE = (apsw.BusyError, apsw.LockedError, *DISK_REFUSES, peewee.OperationalError, CannotWrite)
+_DISK_REFUSES_ERRNOS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES, errno.EPERM)
+
+
+class _ReadOnly:
+    """A connection for when the disk is full or read-only. It may hold no lock, so it lasts until the files change."""
+
+    def __init__(self, home: Home) -> None:
+        self._store, self._journal = home.database, beside(home.database, "-wal")
+        self._stamps = stamp_of(self._store), stamp_of(self._journal)
+        self.connection = connect(home.database, read_only=True)
+        if migrations.refuse_newer(self.connection) < len(migrations.STEPS):
+            with closing(self.connection) as older:
+                self.connection = migrations.upgraded_copy(older)
+        self.connection.pragma("temp_store", "MEMORY")
+        self.connection.pragma("query_only", True)
+
+    def is_intact(self) -> bool:
+        return self._stamps == (stamp_of(self._store), stamp_of(self._journal))
+
+    def require_unchanged(self) -> None:
+        if self._stamps[0] != stamp_of(self._store):
+            raise Unavailable("{path} changed while it was being read. Try again.", path=self._store)
+
+    def close(self) -> None:
+        self.connection.close()
 
 
 class _Database(APSWDatabase):  # type: ignore[misc]
@@ -51,16 +72,40 @@ class _Database(APSWDatabase):  # type: ignore[misc]
         if getattr(self._chosen, "path", None) != home.database:
             self.close()
             self._chosen.path, self._chosen.home = home.database, home
-        elif not self.is_closed() and self._chosen.file != identity.file_number(home.database):
-            self.close()  # The file was found damaged, and a backup has taken its name.
+        elif not self.is_closed() and not self.connection().in_transaction and not self.opened().is_intact():
+            self.close()  # Another file has taken the store's name, as after a recovery.
+
+    def opened(self) -> Watch | _ReadOnly:
+        self.connection()
+        opened: Watch | _ReadOnly = self._chosen.opened
+        return opened
+
+    def writable(self, *, may_reopen: bool) -> Watch:
+        """The disk may have been freed or made writable since. If not, opening the store again says what is wrong."""
+        if may_reopen and isinstance(self.opened(), _ReadOnly):
+            _open_to_write(self._chosen.home).close()
+            self.close()
+        if isinstance(opened := self.opened(), _ReadOnly):
+            raise read_only(self._chosen.path)
+        return opened
 
     def _connect(self) -> apsw.Connection:
-        connection = open_connection(self._chosen.home)
-        self._chosen.file = identity.file_number(self._chosen.path)
-        return connection
+        home = self._chosen.home
+        try:
+            opened: Watch | _ReadOnly = _open_to_write(home)
+        except (*DISK_REFUSES, CannotWrite, OSError) as error:
+            if not size_of(home.database) or (isinstance(error, OSError) and error.errno not in _DISK_REFUSES_ERRNOS):
+                raise
+            opened = _ReadOnly(home)
+        self._chosen.opened = opened
+        return opened.connection
+
+    def _close(self, connection: apsw.Connection) -> None:
+        self._chosen.opened.close()
 
 
 db = _Database()
+atexit.register(db.close)
 
 
 class Rows(Protocol):
@@ -93,18 +138,29 @@ def insert(statement: str, *values: Any) -> int:
     return int(db.connection().last_insert_rowid())
 
 
-def open_connection(home: Home) -> apsw.Connection:
+def _open_to_write(home: Home) -> Watch:
     """Open the store, creating or upgrading it if need be."""
     home.create()
+    if home.database.exists() and not os.access(home.database, os.W_OK):
+        raise read_only(home.database)
+    watch = replacement.watch(home, lambda: _open_file(home.database))
+    try:
+        migrations.upgrade(watch.connection, home)
+        identity.renew_if_copied(watch.connection, home.database)
+    except BaseException:
+        watch.close()
+        raise
+    return watch
+
+
+def _open_file(path: Path) -> apsw.Connection:
     with suppress(FileExistsError):  # SQLite would let others read a file that it creates itself.
-        os.close(os.open(home.database, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
-    connection = connect(home.database)
+        os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+    connection = connect(path)
     try:
         _enable_wal(connection)
-        for pragma in _PRAGMAS:
+        for pragma in (*_PRAGMAS, "schema_version"):  # Reading is what opens the log and its index.
             connection.execute(f"PRAGMA {pragma}").fetchall()
-        migrations.upgrade(connection, home)
-        identity.renew_if_copied(connection, home.database)
     except BaseException:
         connection.close()
         raise
@@ -131,10 +187,16 @@ def writing(wait_seconds: float | None = None) -> Iterator[None]:
         with db.savepoint():
             yield
         return
+    watch = db.writable(may_reopen=wait_seconds is None)
+    watch.require_intact()
     _take_write_lock(LOCK_WAIT_SECONDS if wait_seconds is None else wait_seconds)
     with _finishing():
+        watch.require_own_journal()
         migrations.refuse_newer(db.connection())  # This process may have outlived an upgrade.
         yield
+        watch.require_intact()
+    watch.require_intact()  # Nothing is acknowledged that went to a file which is no longer the store.
+    watch.note_journal()
 
 
 @contextmanager
@@ -161,6 +223,8 @@ def reading() -> Iterator[None]:
     with _finishing():
         migrations.refuse_newer(db.connection())
         yield
+    if isinstance(opened := db.opened(), _ReadOnly):
+        opened.require_unchanged()
 
 
 @contextmanager
@@ -210,8 +274,13 @@ def in_bulk() -> Iterator[None]:
 
 def empty_journal() -> bool:
     """Fold the write-ahead log into the file and empty it, so that no old page lingers there."""
+    watch = db.opened()
+    if isinstance(watch, _ReadOnly) or not watch.is_intact():
+        return False
     with _waiting_at_most(2):
-        return bool(sql("PRAGMA wal_checkpoint(TRUNCATE)").get == 0)
+        is_emptied = sql("PRAGMA wal_checkpoint(TRUNCATE)").get == 0
+    watch.note_journal()
+    return bool(is_emptied)
 
 
 def store_bytes() -> int:
@@ -236,13 +305,17 @@ def explain_failure(error: BaseException, path: Path) -> HubError | None:
                 "Another program has locked {path}, so nothing was saved. Try again, or close that program.",
                 path=path,
             )
+        case apsw.SQLITE_IOERR | apsw.SQLITE_CANTOPEN if _is_full(path.parent):
+            return disk_full()
+        case apsw.SQLITE_READONLY:
+            return read_only(path)
         case apsw.SQLITE_IOERR:
             return Unavailable(
                 "The disk refused to read or write {path}; it may be full. Nothing was saved. "
                 "Free some space and try again.",
                 path=path,
             )
-        case apsw.SQLITE_READONLY | apsw.SQLITE_CANTOPEN | apsw.SQLITE_PERM:
+        case apsw.SQLITE_CANTOPEN | apsw.SQLITE_PERM:
             return Unavailable(
                 "{path} cannot be opened for writing. Check its permissions and that the disk is not full.",
                 path=path,
@@ -254,3 +327,10 @@ def explain_failure(error: BaseException, path: Path) -> HubError | None:
                 path=path,
             )
     return None
+
+
+def _is_full(folder: Path) -> bool:
+    """Too full for the index of the write-ahead log, which SQLite reports as a failure of input or output."""
+    with suppress(OSError):
+        return shutil.disk_usage(folder).free < 32 * 1024
+    return False

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from memhub.cli.output import table
 from memhub.cli.views import Result
-from memhub.core.clock import age
+from memhub.core.clock import age, now
 
 
 def show_now(backup: Result) -> list[str]:
@@ -12,10 +12,7 @@ def show_now(backup: Result) -> list[str]:
 
 
 def show_list(result: Result) -> list[str]:
-    rows = [
-        (each["name"], age(each["created_at"]), _memories(each), f"{each['bytes'] / 1e6:.1f} MB")
-        for each in result["backups"]
-    ]
+    rows = [(each["name"], _made(each), _memories(each), f"{each['bytes'] / 1e6:.1f} MB") for each in result["backups"]]
     return table(("NAME", "MADE", "MEMORIES", "SIZE"), rows) if rows else ["No backup yet. Run: memhub backup now"]
 
 
@@ -38,6 +35,10 @@ def show_restore(result: Result) -> Iterator[str]:
         yield f"To take it back: memhub backup restore {result['previous']}"
     if result["set_aside"]:
         yield f"The damaged store is kept as {result['set_aside']}"
+
+
+def _made(backup: Result) -> str:
+    return "dated ahead" if backup["created_at"] > now(60) else age(backup["created_at"])
 
 
 def _memories(backup: Result) -> str:

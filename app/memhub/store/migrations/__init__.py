@@ -36,15 +36,36 @@ def upgrade(connection: apsw.Connection, home: Home) -> None:
     """Apply the missing steps in one transaction, after a backup."""
     if refuse_newer(connection) == len(STEPS):
         return
-    with transaction(connection):
-        applied = refuse_newer(connection)  # Another process may have got here first.
-        if not applied and connection.execute("SELECT 1 FROM sqlite_master").fetchone():
-            raise Refused("{path} is not a MemHub store. Move it aside, or choose another home.", path=home.database)
-        if not applied:
-            refuse_lost(home)
-        if 0 < applied < len(STEPS):
-            back_up(home, f"before-format-{len(STEPS)}")
-        apply_missing(connection)
+    backup = None
+    try:
+        with transaction(connection):
+            applied = refuse_newer(connection)  # Another process may have got here first.
+            if not applied:
+                _require_new(connection, home)
+            elif applied < len(STEPS):
+                backup = back_up(home, f"before-format-{len(STEPS)}")
+            apply_missing(connection)
+    except Exception:
+        if backup:  # The store is as it was, and a backup for each attempt would fill the disk.
+            backup.unlink(missing_ok=True)
+        raise
+
+
+def _require_new(connection: apsw.Connection, home: Home) -> None:
+    if connection.execute("SELECT 1 FROM sqlite_master").fetchone():
+        raise Refused("{path} is not a MemHub store. Move it aside, or choose another home.", path=home.database)
+    refuse_lost(home)
+
+
+def upgraded_copy(connection: apsw.Connection) -> apsw.Connection:
+    """An older store in this version's format, in memory, for when it cannot be upgraded where it is."""
+    copy = apsw.Connection(":memory:")
+    with copy.backup("main", connection, "main") as backup:
+        backup.step()
+    copy.pragma("foreign_keys", "ON")
+    with transaction(copy):
+        apply_missing(copy)
+    return copy
 
 
 def apply_missing(connection: apsw.Connection) -> None:

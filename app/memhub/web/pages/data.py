@@ -47,8 +47,10 @@ def health() -> str:
     """The checks read the whole store, so they run on a worker and not with every refresh of the page."""
     scheduler = resident().scheduler
     runs = [state for name, state in scheduler.states().items() if name in ("health.check", "health.fix")]
-    latest = max((run for run in runs if run.result), key=lambda run: run.finished_at or "", default=None)
-    last_at = max((run.finished_at for run in runs if run.finished_at), default=None)
+    now = clock.now()
+    ended = [run for run in runs if run.finished_at and run.finished_at <= now]  # The clock may have been set back.
+    latest = max((run for run in ended if run.result), key=lambda run: run.finished_at or "", default=None)
+    last_at = max((run.finished_at for run in ended if run.finished_at), default=None)
     is_running = any(run.is_running for run in runs)
     if not is_running and (last_at is None or clock.seconds_since(last_at) > _HEALTH_FRESH_SECONDS):
         is_running = scheduler.run("health.check", {}, g.caller)
@@ -79,7 +81,7 @@ def _conflicts() -> list[dict[str, Any]]:
 @needs_you("data/stalled.html", order=25)
 def _stalled_remotes() -> list[dict[str, Any]]:
     def is_overdue(remote: dict[str, Any]) -> bool:
-        return not remote["synced_at"] or clock.seconds_since(remote["synced_at"]) > _PATIENCE_SECONDS
+        return not remote["synced_at"] or abs(clock.seconds_since(remote["synced_at"])) > _PATIENCE_SECONDS
 
     remotes = call("sync.status")["remotes"]
     return [each for each in remotes if each["state"] == "blocked" or (each["problem"] and is_overdue(each))]
