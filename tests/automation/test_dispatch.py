@@ -269,7 +269,7 @@ def test_a_tool_is_briefed_on_memories_and_not_invited_to_its_other_work(owner, 
 def test_a_task_in_a_briefing_is_not_counted_as_memory_use(owner):
     owner("memory.remember", text="Money is in cents", kind="decision")
     add(owner, to="codex")
-    owner.as_agent("codex", session="one")("briefing.start")
+    owner.as_agent("codex", session="one")("briefing.fetch")
     assert {use["tool"]: use["told"] for use in owner("insights.show")["memory"]}["codex"] == 1
 
 

@@ -92,7 +92,7 @@ def test_serving_records_ids_but_no_text_project_or_activity(user, hub, tmp_path
     (tmp_path / "new").mkdir()
     before = user("activity.list")
 
-    assert id in user.at(tmp_path / "new").as_agent("codex", "s1")("briefing.start")["text"]
+    assert id in user.at(tmp_path / "new").as_agent("codex", "s1")("briefing.fetch")["text"]
 
     assert [(c["client"], c["ids"]) for c in user("briefing.served")["conversations"]] == [("codex", [id])]
     assert "small commits" not in str(db.connection().execute("SELECT * FROM conversation").fetchall())
@@ -102,7 +102,7 @@ def test_serving_records_ids_but_no_text_project_or_activity(user, hub, tmp_path
 def test_the_record_of_serving_is_bounded(user, monkeypatch):
     monkeypatch.setattr(conversations, "KEPT_CONVERSATIONS", 3)
     for number in range(5):
-        user.as_agent("codex", f"s{number}")("briefing.start")
+        user.as_agent("codex", f"s{number}")("briefing.fetch")
     assert [c["session"] for c in user("briefing.served")["conversations"]] == ["s4", "s3", "s2"]
 
 

@@ -34,7 +34,7 @@ def test_forgetting_with_the_app_closed_leaves_the_text_in_no_file(user, hub, cl
     id = user.remember(SECRET, pinned=True)
     user.remember("Never force-push", pinned=True)
     user("context.add", title="Launch")
-    user("briefing.start")
+    user("briefing.fetch")
     user("briefing.refresh")
 
     cli("memory", "forget", id)

@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from memhub.store.sqlite import connect
-from tests.support.programs import MEMHUB
+from tests.support.programs import MEMHUB, make_repository
 
 START = ("hook", "session-start", "--client", "codex")
 
@@ -64,14 +64,19 @@ def test_a_store_that_cannot_even_be_read_meets_the_deadline(cli, user, hub):
     assert "gave up" in finished.stderr
 
 
-@pytest.mark.parametrize("hook", ["session-start", "prompt"])
-def test_with_the_app_running_a_hook_loads_no_store(cli, user, server, hook):
+@pytest.mark.parametrize(
+    ("hook", "told"), [("session-start", "blue-green"), ("prompt", "blue-green"), ("pre-edit", "has claimed")]
+)
+def test_with_the_app_running_a_hook_loads_no_store(cli, user, server, tmp_path, hook, told):
+    shop = make_repository(tmp_path / "shop")
     user.remember("Deploy the billing service with the blue-green script")
-    payload = json.dumps({"session_id": "s", "prompt": "How do we deploy the billing service?"})
+    user.at(shop).as_agent("gemini", "other")("file.claim", files=["a.py"])
+    prompt = "How do we deploy the billing service?"
+    payload = json.dumps({"session_id": "s", "cwd": str(shop), "prompt": prompt, "tool_input": {"path": "a.py"}})
 
     finished = cli("hook", hook, "--client", "codex", input=payload, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
 
-    assert "blue-green" in finished.stdout
+    assert told in finished.stdout
     imported = {line.rpartition("|")[2].strip() for line in finished.stderr.splitlines()}
     assert "memhub.core.relay" in imported
-    assert not imported & {"peewee", "msgspec", "apsw", "numpy", "flask"}
+    assert not imported & {"peewee", "msgspec", "apsw", "numpy", "flask", "filelock"}

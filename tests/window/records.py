@@ -82,7 +82,7 @@ def _collaboration(owner, say):
     codex("lesson.propose", text=say())
     run = codex("run.begin", goal=say())["id"]
     codex("run.complete", id=run, summary=say())
-    gemini("briefing.start")
+    gemini("briefing.fetch")
 
 
 def _policy(owner, say):

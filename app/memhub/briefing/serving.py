@@ -1,19 +1,21 @@
 """Telling a tool: at the start of a conversation, at each prompt, or when it asks.
 
-These are reads. They register no project and add no activity, and they note what they served only if the
-store is free.
+These are reads. They register no project and add no activity, and nothing counts as told until the hook that
+printed it says so with `briefing.confirm`.
 """
 
 from typing import Annotated
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from memhub.briefing import conversations, prompts, work
 from memhub.briefing.sections import chosen_memories
 from memhub.briefing.selector import REFERENCE, Request, Selection, select, size
 from memhub.briefing.showing import compose, own_memories
-from memhub.collab import presence
+from memhub.collab import presence, unread
+from memhub.collab.deliveries import Delivery, Told, to_caller
 from memhub.core.call import Call
+from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
 from memhub.memory.filters import mention_unknown_project
 from memhub.memory.recall import search
@@ -26,17 +28,22 @@ MAX_CHARACTERS = 8800
 _PROMPT_BUDGET = 4000
 _MAX_MATCHES = 5
 _CANDIDATES = 10
+# Marks a conversation whose start asked for the briefing. If that was never printed, its next prompt brings it.
+_BRIEFING_ASKED = "briefing-asked"
 
 
-class Told(Struct):
-    text: str = ""
+class Confirmed(Struct):
+    # False while the store is busy, full or read-only.
+    is_noted: bool = False
 
 
 @operation("briefing.fetch", Effect.READ, scoped=True, lock="manual", internal=True)
 def fetch(call: Call) -> Told:
     """The briefing, for a tool that asked for it."""
     mention_unknown_project(call)
-    return Told(_brief(call, once=False))
+    briefing = compose(call)
+    confirm(call, [_briefing_delivery(call, briefing)])
+    return Told(briefing.text)
 
 
 @operation("briefing.start", Effect.READ, scoped=True, lock="manual", internal=True)
@@ -50,16 +57,22 @@ def start(
     fleeting: Annotated[bool, "The tool keeps it for one model call, so nothing in it counts as told."] = False,
 ) -> Told:
     """The briefing for a conversation that is starting."""
+    client, session = call.caller.name, call.caller.session
+    is_silent = defer or hooks_paused(call.scope.project_id)
 
     def arrive() -> None:
-        presence.check_in(call, continues=continues)
+        me = presence.check_in(call, continues=continues)
         if afresh:
-            conversations.forget(call)
+            conversations.forget(client, session)
+        if session and not (is_silent or fleeting):
+            unread.mark(me.holder.address, [_BRIEFING_ASKED])
 
     write_if_possible(call, arrive)
-    if defer or hooks_paused(call.scope.project_id):
-        return Told()
-    return Told(compose(call).text if fleeting else _brief(call, once=once))
+    is_silent = is_silent or (once and not afresh and conversations.load(client, session).is_briefed)
+    briefing = None if is_silent else compose(call)
+    delivery = _briefing_delivery(call, briefing) if briefing and not fleeting else to_caller(call)
+    delivery.afresh = afresh  # The store may have been too busy to forget.
+    return Told(briefing.text if briefing else "", delivery=delivery if delivery.is_briefing or afresh else None)
 
 
 @operation("briefing.prompt", Effect.READ, scoped=True, lock="manual", internal=True)
@@ -72,60 +85,62 @@ def prompt(
     """New messages and work, and the strong matches for a prompt that its conversation has not been told."""
     if hooks_paused(call.scope.project_id):
         return Told()
-    briefing = compose(call) if brief and not conversations.load(call).is_briefed else None
-    news = _news(call, is_due=briefing is None)
-    opening = briefing.text if briefing else news
-    matches = _matches(call, text, briefing.ids if briefing else [], MAX_CHARACTERS - size(f"{opening}\n\n"))
-    ids = (briefing.ids if briefing else []) + matches.ids
-    if (briefing or ids) and not _claim(call, ids, is_briefing=briefing is not None, once=True):
-        return Told(news)
-    return Told("\n\n".join(filter(None, (opening, matches.text))))
+    has_arrived = _check_in(call)
+    known = conversations.load(call.caller.name, call.caller.session)
+    is_due = not known.is_briefed and (brief or unread.is_marked(presence.identify(call).address, _BRIEFING_ASKED))
+    briefing = compose(call) if is_due else None
+    # While nothing can be noted, news would come with every prompt, so it waits.
+    news = _news(call) if has_arrived and not briefing else None
+    opening = briefing or news
+    served = {*known.served, *(briefing.ids if briefing else [])}
+    matches = _matches(call, text, served, MAX_CHARACTERS - size(f"{opening.text if opening else ''}\n\n"))
+    if not (briefing or matches.ids or (news and news.ids)):
+        return Told()
+    delivery = _briefing_delivery(call, briefing) if briefing else work.delivery_of(call, news.ids if news else [])
+    delivery.served += matches.ids
+    return Told("\n\n".join(part.text for part in (opening, matches) if part and part.text), delivery=delivery)
 
 
-def _news(call: Call, *, is_due: bool) -> str:
-    """Chosen and marked under one lock, so that two hooks never both deliver a message. A busy store defers it."""
-    texts = []
+@operation("briefing.confirm", Effect.WRITE, lock="manual", internal=True)
+def confirm(call: Call, deliveries: Annotated[list[Delivery], Verbatim, "What was printed, in order."]) -> Confirmed:
+    """Count what hooks have printed as told."""
+    confirmed = Confirmed()
 
-    def deliver() -> None:
-        presence.check_in(call)
-        if is_due:
-            request = Request(call, own_memories(call.scope), _PROMPT_BUDGET)
-            heading = f"# New in MemHub\n{REFERENCE}"
-            news = select(request, heading, work.sections(call, only_news=True), more="More is waiting in MemHub.")
-            work.note_told(call, news.ids)
-            texts.append(news.text)
+    def note() -> None:
+        for each in deliveries:
+            if each.afresh:
+                conversations.forget(each.client, each.session)
+            if each.is_briefing or each.served:
+                conversations.record(each)
+            unread.mark(each.holder.address, each.marks)
+            work.note_told(each)
+        confirmed.is_noted = True
 
-    write_if_possible(call, deliver)
-    return "".join(texts)
-
-
-def _brief(call: Call, *, once: bool) -> str:
-    if once and conversations.load(call).is_briefed:
-        return ""
-    briefing = compose(call)
-    return briefing.text if _claim(call, briefing.ids, is_briefing=True, once=once) else ""
+    write_if_possible(call, note)
+    return confirmed
 
 
-def _claim(call: Call, ids: list[str], *, is_briefing: bool, once: bool) -> bool:
-    """Note what is being served. False if the same hook, fired twice at once, has just served it."""
-    is_first = True
-
-    def write() -> None:
-        nonlocal is_first
-        known = conversations.load(call)
-        is_first = not (once and (known.is_briefed if is_briefing else set(ids) <= set(known.served)))
-        if is_first:
-            conversations.record(call, ids, is_briefing=is_briefing)
-            work.note_told(call, ids)
-
-    write_if_possible(call, write)
-    return is_first
+def _check_in(call: Call) -> bool:
+    """False if the store cannot be written to now."""
+    arrivals = []
+    write_if_possible(call, lambda: arrivals.append(presence.check_in(call)))
+    return bool(arrivals)
 
 
-def _matches(call: Call, text: str, also_served: list[str], room: int) -> Selection:
+def _news(call: Call) -> Selection:
+    with reading():
+        request = Request(call, own_memories(call.scope), _PROMPT_BUDGET)
+        heading = f"# New in MemHub\n{REFERENCE}"
+        return select(request, heading, work.sections(call, only_news=True), more="More is waiting in MemHub.")
+
+
+def _briefing_delivery(call: Call, briefing: Selection) -> Delivery:
+    return structs.replace(work.delivery_of(call, briefing.ids), served=briefing.ids, is_briefing=True)
+
+
+def _matches(call: Call, text: str, served: set[str], room: int) -> Selection:
     allowed = own_memories(call.scope)
     with reading():
-        served = {*conversations.load(call).served, *also_served}
         found = search(call, text, allowed, _CANDIDATES)[0] if prompts.has_subject(text) else []
         # Each further search is a further chance of a stray match, so a sentence brings only its best.
         for sentence in prompts.key_sentences(text):

@@ -7,7 +7,7 @@ from typing import TypeVar
 from msgspec import structs, to_builtins
 
 from memhub.briefing.selector import Item, Offer, Request, Section
-from memhub.collab import assignments, presence, unread
+from memhub.collab import assignments, deliveries, unread
 from memhub.collab.fields import marks
 from memhub.collab.handoff_views import handoff_detail
 from memhub.collab.message_views import Reader
@@ -48,11 +48,28 @@ def sections(call: Call, *, only_news: bool = False) -> list[Section]:
     return news if only_news else [Section("persona", "Your part in the team", 0.05, _persona), *news]
 
 
-def note_told(call: Call, ids: Sequence[str]) -> None:
+def delivery_of(call: Call, ids: Sequence[str]) -> deliveries.Delivery:
+    """What telling the caller the messages, tasks and handoffs among these ids delivers."""
+    delivery = deliveries.to_caller(call)
+    delivery.messages = [message.id for message in _messages_among(ids)]
+    delivery.works = {each.id: each.assigned_at for each in _works_among(ids)}
+    return delivery
+
+
+def note_told(delivery: deliveries.Delivery) -> None:
     """Under the write lock. A message is told once to a tool; work is told once to each conversation."""
-    holder, among = presence.identify(call), f"id IN ({marks(ids)})"
-    unread.mark_read(holder.name, Message.where_sql(among, *ids))
-    assignments.note_told(holder, [*Task.where_sql(among, *ids), *Handoff.where_sql(among, *ids)])
+    unread.mark_read(delivery.client, _messages_among(delivery.messages))
+    works = _works_among(list(delivery.works))
+    assignments.note_told(delivery.holder, [each for each in works if each.assigned_at == delivery.works[each.id]])
+
+
+def _messages_among(ids: Sequence[str]) -> list[Message]:
+    return Message.where_sql(f"id IN ({marks(ids)})", *ids)
+
+
+def _works_among(ids: Sequence[str]) -> list[Task | Handoff]:
+    among = f"id IN ({marks(ids)})"
+    return [*Task.where_sql(among, *ids), *Handoff.where_sql(among, *ids)]
 
 
 def _section(name: str, title: str, things: Sequence[T], word: Callable[[Request, T], Item]) -> Section:

@@ -16,7 +16,9 @@ function runHook(name, payload, timeout = 10000) {
     if (!HOOKS[name]) return resolve("");
     const [program, ...args] = HOOKS[name];
     const options = { timeout, windowsHide: true };
-    const child = execFile(program, args, options, (error, output) => resolve(error ? "" : output.trim()));
+    // What it printed before its time ran out may already count as told.
+    const finish = (error, output) => resolve(error && !error.killed ? "" : output.trim());
+    const child = execFile(program, args, options, finish);
     child.stdin?.on("error", () => {});
     child.stdin?.end(JSON.stringify(payload));
   }).catch(() => "");

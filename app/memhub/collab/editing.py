@@ -3,9 +3,10 @@
 from dataclasses import replace
 from typing import Annotated, NamedTuple
 
-from msgspec import Struct, structs
+from msgspec import structs
 
 from memhub.collab import files, paths, presence, unread
+from memhub.collab.deliveries import Told, to_caller
 from memhub.collab.models import Holder, Lease
 from memhub.core.call import Call, Scope
 from memhub.core.inputs import Verbatim
@@ -26,11 +27,6 @@ _STOPPED_ONCE = "The edit was stopped once to tell you. If it is still right, ma
 _WARNED = "Your edit may collide with that work. Read the file again, and message the holder before you change more."
 
 
-class Verdict(Struct):
-    text: str = ""
-    stop: bool = False
-
-
 class _Target(NamedTuple):
     """A file, as one project's claims name it."""
 
@@ -45,19 +41,18 @@ def before_edit(
     edited: Annotated[list[str], Verbatim, "The files that are about to change."],
     *,
     hears_warnings: Annotated[bool, "The tool can tell its model something without stopping the edit."] = True,
-) -> Verdict:
+) -> Told:
     """Warn or stop a tool that is about to edit another's files, and claim the rest for it."""
     mode = local.setting("claims.mode")
     if mode == "off" or hooks_paused(call.scope.project_id):
-        return Verdict()
+        return Told()
     wanted = _targets(call, edited[:_MAX_FILES])
-    verdicts: list[Verdict] = []
+    verdicts: list[Told] = []
 
     def judge_and_claim() -> None:
         me = presence.check_in(call, is_editing=True)
-        verdict, conflicts = _judge(me.holder, wanted, mode, hears_warnings)
+        verdict, conflicts = _judge(call, me.holder, wanted, mode, hears_warnings)
         verdicts.append(verdict)
-        unread.mark(me.holder.address, (_warning(lease) for found in conflicts for lease in found))
         if local.setting("claims.automatic") and not verdict.stop:
             for (there, path), found in zip(wanted, conflicts, strict=True):
                 is_free = there.scope.project_id and all(has_ended(lease.process) for lease in found)
@@ -65,8 +60,11 @@ def before_edit(
                     files.take(there, me, path, AUTOMATIC_SECONDS, is_automatic=True)
 
     write_if_possible(call, judge_and_claim)
-    # With the store busy nothing can be noted, so stopping "once" would stop the tool every time.
-    return verdicts[0] if verdicts else _judge(presence.identify(call), wanted, mode, True)[0]
+    if verdicts:
+        return verdicts[0]
+    # While nothing can be noted, stopping "once" would stop the tool every time, so that waits for a later edit.
+    verdict = _judge(call, presence.identify(call), wanted, mode, True)[0]
+    return verdict if hears_warnings or verdict.stop else Told()
 
 
 def _targets(call: Call, edited: list[str]) -> list[_Target]:
@@ -84,31 +82,36 @@ def _targets(call: Call, edited: list[str]) -> list[_Target]:
     return targets
 
 
-def _judge(me: Holder, wanted: list[_Target], mode: str, hears_warnings: bool) -> tuple[Verdict, list[list[Lease]]]:
+def _judge(
+    call: Call, me: Holder, wanted: list[_Target], mode: str, hears_warnings: bool
+) -> tuple[Told, list[list[Lease]]]:
     """The verdict, and the claims in the way of each target."""
     claims = {id: files.facing(me, id) for id in {target.call.scope.project_id for target in wanted}}
     conflicts = [files.in_the_way(claims[there.scope.project_id], path, me) for there, path in wanted]
     found = list({lease.seq: lease for each in conflicts for lease in each}.values())
     if not found:
-        return Verdict(), conflicts
+        return Told(), conflicts
     # In another worktree the edits meet only when the branches do.
     is_direct = any(
         lease.is_live and lease.root in (None, target.call.scope.root)
         for target, each in zip(wanted, conflicts, strict=True)
         for lease in each
     )
-    was_told = all(unread.is_marked(me.address, _warning(lease)) for lease in found)
+    untold = [warning for warning in map(_warning, found) if not unread.is_marked(me.address, warning)]
     # Only a claim that someone asked for is worth repeating at every edit.
     bears_repeating = hears_warnings and any(lease.is_live and not lease.is_automatic for lease in found)
     if mode == "block" and is_direct:
         advice = _BLOCKED
-    elif was_told and not bears_repeating:
-        return Verdict(), conflicts
+    elif not (untold or bears_repeating):
+        return Told(), conflicts
     else:
         advice = _WARNED if hears_warnings else _STOPPED_ONCE
     lines = [f"- {claim_entry(structs.asdict(view))}" for view in files.views(found[:_CLAIMS_NAMED])]
+    if len(found) > _CLAIMS_NAMED:
+        lines.append(f"- And {len(found) - _CLAIMS_NAMED} more.")
     text = "\n".join(["MemHub: another conversation has claimed what you are editing.", *lines, advice])
-    return Verdict(text, stop=advice != _WARNED), conflicts
+    delivery = structs.replace(to_caller(call), marks=untold) if untold else None
+    return Told(text, stop=advice != _WARNED, delivery=delivery), conflicts
 
 
 def _warning(lease: Lease) -> str:

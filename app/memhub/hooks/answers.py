@@ -8,10 +8,9 @@ from memhub.core.call import RUN_VARIABLE, Caller
 from memhub.core.lineage import host_process
 from memhub.hooks.dialects import Dialect, identify
 from memhub.hooks.payload import Payload, understand
+from memhub.hooks.telling import Question, say, tell
 from memhub.hub import Hub
 
-# An operation and its arguments; None when there is nothing to ask.
-Question = tuple[str, dict[str, Any]] | None
 # What is printed for these reaches no model, or not in every build of the tool.
 _UNHEARD_EVENTS = ("on_session_start", "PreCompress", "PreCompact", "preCompact", "pre_user_prompt", "TaskStart")
 
@@ -27,7 +26,7 @@ def _session_start(payload: Payload, dialect: Dialect) -> Question:
     }
 
 
-def _prompt(payload: Payload, dialect: Dialect) -> Question:
+def _prompt(payload: Payload, dialect: Dialect) -> Question | None:
     brief = dialect.briefs != "at_start" and bool(payload.session)
     # Qwen Code fires this after every tool result too, with no prompt.
     if not dialect.hears_prompts or not (payload.prompt or brief):
@@ -35,14 +34,15 @@ def _prompt(payload: Payload, dialect: Dialect) -> Question:
     return "briefing.prompt", {"text": payload.prompt, "brief": brief}
 
 
-def _pre_edit(payload: Payload, dialect: Dialect) -> Question:
+def _pre_edit(payload: Payload, dialect: Dialect) -> Question | None:
     is_edit = not (payload.tool and dialect.edit_tools) or payload.tool in dialect.edit_tools
     if not (is_edit and (files := list(filter(str.isprintable, payload.files)))):
         return None
     return "file.before_edit", {"edited": files, "hears_warnings": dialect.hears_warnings}
 
 
-HOOKS: dict[str, Callable[[Payload, Dialect], Question]] = {
+# Each gives None when there is nothing to ask.
+HOOKS: dict[str, Callable[[Payload, Dialect], Question | None]] = {
     "session-start": _session_start,
     "prompt": _prompt,
     "pre-edit": _pre_edit,
@@ -50,13 +50,16 @@ HOOKS: dict[str, Callable[[Payload, Dialect], Question]] = {
 
 
 def answer(hub: Hub, hook: str, client: str, fields: dict[str, Any], working_folder: str | None) -> str:
-    """What the hook prints."""
+    """Print the hook's answer, and return it."""
     client, dialect = identify(client, fields)
     payload = understand(fields)
     question = HOOKS[hook](payload, dialect)
     if question is None or payload.event in dialect.repeated_events:
-        return dialect.silence
+        return say(dialect.silence)
     folder = payload.folder or (working_folder if dialect.runs_in_project else None)
     caller = Caller(client, "hook", folder=folder, session=payload.session, host=host_process())
-    told = hub.call(*question, caller._replace(is_in_run=bool(os.environ.get(RUN_VARIABLE))))
-    return dialect.word(hook, told["text"], stop=told.get("stop", False)) if told["text"] else dialect.silence
+
+    def word(told: dict[str, Any]) -> str:
+        return dialect.word(hook, told["text"], stop=told.get("stop", False)) if told["text"] else dialect.silence
+
+    return tell(hub, question, caller._replace(is_in_run=bool(os.environ.get(RUN_VARIABLE))), word)

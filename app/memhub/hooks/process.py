@@ -1,6 +1,7 @@
 """A hook as a process. Whatever happens, it ends soon and with status 0: anything else would hold up the agent."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -22,10 +23,9 @@ def run(hub: Hub, hook: str, client: str, working_folder: str | None) -> NoRetur
         try:
             if hook not in HOOKS:
                 raise unknown("hook", hook, HOOKS)
-            # Bytes, so that Windows neither re-encodes the text nor ends it in CRLF.
-            output = answer(hub, hook, client, _read_payload(), working_folder).encode(errors="replace")
-            while output:
-                output = output[os.write(1, output) :]
+            # Started with its output closed, it would print into the next file that it opens.
+            if sys.stdout is not None:
+                answer(hub, hook, client, _read_payload(), working_folder)
         except Exception as error:  # noqa: BLE001 - no failure of ours may reach the agent
             _report(hub.home, f"The {hook[:40]} hook failed: {error}", None if isinstance(error, HubError) else error)
 

@@ -1,0 +1,46 @@
+"""What an operation gives a hook: the text to print, and what printing it will have delivered.
+
+The operation marks nothing as told. The hook hands the `Delivery` to `briefing.confirm` once it has printed.
+"""
+
+from msgspec import Struct
+
+from memhub.collab import presence
+from memhub.collab.models import Holder
+from memhub.core.call import Call
+
+
+class Delivery(Struct):
+    """It holds ids alone, and is complete in itself, so a later hook can confirm it."""
+
+    client: str
+    session: str | None
+    project_id: str | None
+    # As `collab.presence` names it, which outlasts a change of session id.
+    conversation: str
+    # Tasks and handoffs, with when each was assigned: work that is assigned again is news again.
+    works: dict[str, str | None] = {}
+    # Whatever else is told once to a conversation, such as a warning, as subjects of `collab.unread`.
+    marks: list[str] = []
+    messages: list[str] = []
+    # What the briefing or the matches showed.
+    served: list[str] = []
+    is_briefing: bool = False
+    # The conversation has lost what it was told before this.
+    afresh: bool = False
+
+    @property
+    def holder(self) -> Holder:
+        return Holder(self.client, self.conversation)
+
+
+class Told(Struct):
+    text: str = ""
+    # The tool must not do what it was about to.
+    stop: bool = False
+    delivery: Delivery | None = None
+
+
+def to_caller(call: Call) -> Delivery:
+    """A delivery with nothing in it yet."""
+    return Delivery(call.caller.name, call.caller.session, call.scope.project_id, presence.identify(call).session)
