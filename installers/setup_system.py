@@ -20,6 +20,7 @@ _TEST_PACKAGES = {
     "imagemagick": ("import",),
     "fonts-noto-cjk": (),
     "iproute2": ("ip",),
+    "strace": ("strace",),
     "nodejs": ("node",),
     "npm": ("npm",),
 }

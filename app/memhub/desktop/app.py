@@ -82,11 +82,11 @@ def _announce(home: Home, app: AppAddress, as_json: bool) -> None:
         print(json.dumps({"url": url}) if as_json else url, flush=True)
 
 
-def _make_tray(view: View, choose: Callable[[Entry], None]) -> "Tray | LinuxTray":
+def _make_tray(home: Home, view: View, choose: Callable[[Entry], None]) -> "Tray | LinuxTray":
     if sys.platform == "linux":
         from memhub.desktop.linux_tray import LinuxTray
 
-        return LinuxTray(view, choose)
+        return LinuxTray(home, view, choose)
     return Tray(view, choose)
 
 
@@ -143,7 +143,7 @@ class App:
             threading.Thread(target=self._keep_current, args=(tray,), name="memhub-tray", daemon=True).start()
 
         try:
-            tray = _make_tray(build_view(self._resident, translator(self._hub)), self._choose)
+            tray = _make_tray(self._hub.home, build_view(self._resident, translator(self._hub)), self._choose)
             self._hub.close()  # This thread now only waits.
             self._notify = tray.notify
             tray.run(on_ready)

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from memhub.core.paths import Home
 from memhub.desktop.menu import Entry, View
 from memhub.desktop.notifier.item import NotifierItem
 from memhub.desktop.tray import NoTray
@@ -20,8 +21,8 @@ if TYPE_CHECKING:
 class LinuxTray:
     """Has the methods of `Tray`. Any thread may call any of them. At login, the panel may start after the app."""
 
-    def __init__(self, view: View, choose: Callable[[Entry], None]) -> None:
-        self._view, self._choose = view, choose
+    def __init__(self, home: Home, view: View, choose: Callable[[Entry], None]) -> None:
+        self._home, self._view, self._choose = home, view, choose
         self._docked: DockedIcon | None = None
         self._has_panel = False
         self._lock, self._ended = threading.Lock(), threading.Event()
@@ -78,7 +79,7 @@ class LinuxTray:
             docked.run()
             self.stop()
 
-        docked = DockedIcon(self._choose)
+        docked = DockedIcon(self._home, self._choose)
         docked.show(self._view)
         threading.Thread(target=run, name="memhub-xembed", daemon=True).start()
         return docked

@@ -28,7 +28,7 @@ def main() -> NoReturn:
     if given.popup_process:
         from memhub.desktop.xembed.popup_process import run_popups
 
-        run_popups()
+        run_popups(home)
     try:
         launch(home, Options(given.port, given.background, given.browser))
     except HubError as error:

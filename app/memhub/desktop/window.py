@@ -78,7 +78,7 @@ class Window:
 
     def _start(self, path: str) -> None:
         # A file, not a pipe: a browser that the window starts would hold a pipe open.
-        output = tempfile.TemporaryFile()  # noqa: SIM115 - the watcher closes it
+        output = tempfile.TemporaryFile(dir=self._home.folder("window"))  # noqa: SIM115 - the watcher closes it
         self._child = subprocess.Popen(
             [*app_command(), WINDOW_OPTION, "--home", str(self._home.root)],
             bufsize=0,

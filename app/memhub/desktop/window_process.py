@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from memhub.core.paths import Home
-from memhub.desktop import backdrop, icon, placement
+from memhub.desktop import backdrop, icon, placement, toolkit
 from memhub.desktop.placement import Box, Placement
 from memhub.desktop.system import borrow_gtk_bindings
 
@@ -26,11 +26,12 @@ def run_window(home: Home) -> NoReturn:
     first = requests.readline()
     if not first:
         sys.exit(0)
+    folder = home.folder("window")
+    toolkit.confine(folder)
     borrow_gtk_bindings()
     _take_our_name()
     import webview
 
-    folder = home.folder("window")
     webview.settings["ALLOW_DOWNLOADS"] = True
     webview.settings["ALLOW_FILE_URLS"] = False
     request, monitors = json.loads(first), _monitors(webview)
@@ -123,6 +124,7 @@ class _Frame:
         return self.status == 0
 
     def _report_loaded(self) -> None:
+        toolkit.release()
         os.write(1, LOADED + b"\n")
 
     def _set_state(self, *, minimized: bool = False, maximized: bool = False) -> None:

@@ -1,8 +1,12 @@
 """Text to vectors, with ONNX Runtime."""
 
+import os
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
+
+# Again, since the environment may have been replaced since MemHub started, as it is in the tests.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import numpy as np
 import onnxruntime
@@ -51,7 +55,7 @@ class Encoder:
         self._is_multilingual = "".join(spelt.split()) == _CHINESE_SAMPLE
 
     def _load(self, folder: Path) -> None:
-        onnxruntime.disable_telemetry_events()
+        onnxruntime.disable_telemetry_events()  # Those that it gives to Windows' event tracing.
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1  # More would only spin on short texts.
         options.enable_cpu_mem_arena = False

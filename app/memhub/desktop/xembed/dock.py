@@ -11,6 +11,7 @@ from Xlib.display import Display
 from Xlib.error import ConnectionClosedError, DisplayError, XError
 from Xlib.protocol.event import ClientMessage
 
+from memhub.core.paths import Home
 from memhub.desktop import icon
 from memhub.desktop.menu import Entry, View
 from memhub.desktop.placement import Box
@@ -27,7 +28,7 @@ _MENU_BUTTONS = (X.Button1, X.Button3)
 class DockedIcon:
     """Only the thread in `run` speaks to X. Any thread may call the other methods."""
 
-    def __init__(self, choose: Callable[[Entry], None]) -> None:
+    def __init__(self, home: Home, choose: Callable[[Entry], None]) -> None:
         try:
             self._display = Display()
         except (DisplayError, ConnectionClosedError, OSError) as error:
@@ -36,7 +37,7 @@ class DockedIcon:
         self._root = self._display.screen().root
         self._root.change_attributes(event_mask=X.StructureNotifyMask)  # A new tray announces itself there.
         self._selection = self._display.get_atom(f"_NET_SYSTEM_TRAY_S{self._display.get_default_screen()}")
-        self._popups = Popups(choose)
+        self._popups = Popups(home, choose)
         self._alarm, self._bell = socket.socketpair()
         self._view: View | None = None
         self._window: Any = None

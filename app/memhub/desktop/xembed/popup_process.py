@@ -6,6 +6,8 @@ import sys
 import threading
 from typing import Any, NoReturn
 
+from memhub.core.paths import Home
+from memhub.desktop import toolkit
 from memhub.desktop.system import borrow_gtk_bindings
 
 # What it prints as it ends. The first is followed by the entry's number.
@@ -15,8 +17,9 @@ _TIP_DELAY_MS, _TIP_GAP = 300, 4
 _GRAB_TRIES, _GRAB_PAUSE_MS = 20, 50
 
 
-def run_popups() -> NoReturn:
+def run_popups(home: Home) -> NoReturn:
     os.environ.update(GDK_BACKEND="x11", GDK_GL="disable")  # A menu has no use for the graphics driver.
+    toolkit.confine(home.root / "window")
     borrow_gtk_bindings()
     import gi
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, Self
 
+from memhub.core.paths import Home
 from memhub.core.processes import NO_CONSOLE_WINDOW
 from memhub.desktop.menu import Entry
 from memhub.desktop.notifier.layout import printable
@@ -20,8 +21,8 @@ _TIP_SECONDS = 10
 
 
 class Popups:
-    def __init__(self, choose: Callable[[Entry], None]) -> None:
-        self._choose = choose
+    def __init__(self, home: Home, choose: Callable[[Entry], None]) -> None:
+        self._home, self._choose = home, choose
         self._tip: subprocess.Popen[bytes] | None = None
         self._menu: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
@@ -39,7 +40,7 @@ class Popups:
         """This child also draws the menu, which a click then gets without waiting for GTK to load."""
         with self._lock, suppress(OSError):
             if not (self._tip or self._menu):
-                self._tip = child = _start()
+                self._tip = child = _start(self._home)
                 threading.Thread(target=self._expire, args=(child,), daemon=True).start()
                 _send(child, {"tip": printable(text), "place": place})
 
@@ -52,7 +53,7 @@ class Popups:
     def show_menu(self, entries: Sequence[Entry], place: Box) -> None:
         with self._lock, suppress(OSError):
             if not self._menu:
-                self._menu, self._tip = self._tip or _start(), None
+                self._menu, self._tip = self._tip or _start(self._home), None
                 threading.Thread(target=self._await_choice, args=(self._menu, entries, place), daemon=True).start()
 
     def _expire(self, child: "subprocess.Popen[bytes]") -> None:
@@ -92,9 +93,9 @@ def _described(entries: Sequence[Entry], numbered: list[Entry]) -> list[dict[str
     return described
 
 
-def _start() -> "subprocess.Popen[bytes]":
+def _start(home: Home) -> "subprocess.Popen[bytes]":
     return subprocess.Popen(
-        [*app_command(), POPUP_OPTION],
+        [*app_command(), POPUP_OPTION, "--home", str(home.root)],
         bufsize=0,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
