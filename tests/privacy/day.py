@@ -4,6 +4,7 @@ import itertools
 import json
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 from memhub.core.paths import Home
@@ -14,6 +15,9 @@ from tests.support.mcp_client import McpProcess
 from tests.support.programs import MEMHUB, wait_until
 
 MEMORY, QUESTION = "Prices are stored as integer cents, never as floats", "How should I represent money amounts?"
+
+# A library reports some seconds after it has loaded, so the app must live for long enough to be caught at it.
+_LINGER_SECONDS = 12
 
 
 class Day:
@@ -49,11 +53,13 @@ def spend(day, screen, home):
     app = subprocess.Popen(day.traced(MEMHUB_APP, "--port", "0"), **day.options)
     wait_until(lambda: screen.windows() and "Activity" in screen.page_text())
     day.work("claude-code")
+    closing_time = time.monotonic() + _LINGER_SECONDS
     wait_until(lambda: MEMORY in screen.page_text())
     post(running_app(home), f"{ROUTE}/open", {"path": "/tools"})
     wait_until(lambda: "Codex" in (text := screen.page_text()) and "Activity" not in text)
     day.memhub("backup", "now")
     day.memhub("export", "exports/all.jsonl")
+    time.sleep(max(closing_time - time.monotonic(), 0))
     screen.choose(ICON, *QUIT)
     assert app.wait(60) == 0
 
