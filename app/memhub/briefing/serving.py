@@ -4,6 +4,7 @@ These are reads. They register no project and add no activity, and nothing count
 printed it says so with `briefing.confirm`.
 """
 
+from contextlib import suppress
 from typing import Annotated
 
 from msgspec import Struct, structs
@@ -21,7 +22,7 @@ from memhub.memory.filters import mention_unknown_project
 from memhub.memory.recall import search
 from memhub.projects.bookkeeping import write_if_possible
 from memhub.projects.models import hooks_paused
-from memhub.store.database import reading
+from memhub.store.database import CANNOT_WRITE, jotting, reading
 
 # Clients pass on 9,000 characters whole; the rest is for the JSON around the text.
 MAX_CHARACTERS = 8800
@@ -34,7 +35,7 @@ _BRIEFING_ASKED = "briefing-asked"
 
 class Confirmed(Struct):
     # False while the store is busy, full or read-only.
-    is_noted: bool = False
+    is_noted: bool
 
 
 @operation("briefing.fetch", Effect.READ, scoped=True, lock="manual", internal=True)
@@ -104,20 +105,21 @@ def prompt(
 @operation("briefing.confirm", Effect.WRITE, lock="manual", internal=True)
 def confirm(call: Call, deliveries: Annotated[list[Delivery], Verbatim, "What was printed, in order."]) -> Confirmed:
     """Count what hooks have printed as told."""
-    confirmed = Confirmed()
+    with suppress(*CANNOT_WRITE):
+        with jotting():  # Should a power cut undo it, things are merely told again.
+            for each in deliveries:
+                _note(each)
+        return Confirmed(is_noted=True)
+    return Confirmed(is_noted=False)
 
-    def note() -> None:
-        for each in deliveries:
-            if each.afresh:
-                conversations.forget(each.client, each.session)
-            if each.is_briefing or each.served:
-                conversations.record(each)
-            unread.mark(each.holder.address, each.marks)
-            work.note_told(each)
-        confirmed.is_noted = True
 
-    write_if_possible(call, note)
-    return confirmed
+def _note(delivery: Delivery) -> None:
+    if delivery.afresh:
+        conversations.forget(delivery.client, delivery.session)
+    if delivery.is_briefing or delivery.served:
+        conversations.record(delivery)
+    unread.mark(delivery.holder.address, delivery.marks)
+    work.note_told(delivery)
 
 
 def _check_in(call: Call) -> bool:

@@ -2,9 +2,9 @@
 
 import apsw
 
-from memhub.store.migrations.second import deliveries, projects, roles, trash
+from memhub.store.migrations.second import projects, roles, trash
 
 
 def apply(connection: apsw.Connection) -> None:
-    for subject in (projects, roles, deliveries, trash):
+    for subject in (projects, roles, trash):
         subject.apply(connection)

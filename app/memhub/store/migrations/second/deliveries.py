@@ -1,5 +1,0 @@
-import apsw
-
-
-def apply(connection: apsw.Connection) -> None:
-    pass
