@@ -247,12 +247,33 @@ def test_every_shape_of_output_is_read(output):
     assert (report.answer, report.session, report.error) == ("Hi", "s", "")
 
 
-def test_a_failed_job_fails_the_command_only_if_it_is_strict(owner, cli, tool):
-    tool("claude", {}, {}, RIGHT)
-    for flags, expected in (((), 0), (("--strict",), 1), (("--strict",), 0)):
+def exit_status(cli, *flags):
+    return cli("dispatch", "--run", *flags, check=False).returncode
+
+
+def test_a_failed_job_fails_the_command(owner, cli, tool):
+    tool("claude", {}, RIGHT)
+    for expected in (1, 0):
         add(owner)
-        assert cli("dispatch", "--run", *flags, check=False).returncode == expected
-    assert "--strict" in cli("dispatch", "--run", "--help").stdout
+        assert exit_status(cli) == expected
+    assert exit_status(cli, "--strict") == 0
+
+
+def test_a_job_that_only_waits_fails_the_command_if_it_is_strict(owner, cli, tool):
+    tool("claude", {"exit": 3})
+    add(owner)
+    assert exit_status(cli) == 1 and owner("dispatch.list")["jobs"][0]["state"] == "retrying"
+    assert (exit_status(cli), exit_status(cli, "--strict")) == (0, 1)
+
+
+def test_a_job_that_waits_for_approval_or_is_dropped_unrun_is_no_failure(owner, tool):
+    claude = tool("claude", RIGHT)
+    owner("policy.add", decision="ask", operation="dispatch")
+    task = owner("task.add", title="Fix it", to="claude-code")["id"]
+    assert (owner("dispatch.run")["ok"], owner("dispatch.run", strict=True)["ok"]) == (True, False)
+    owner("task.cancel", id=task)
+    result = owner("dispatch.run")
+    assert result["ok"] and [job["state"] for job in result["jobs"]] == ["cancelled"] and not claude.calls
 
 
 def test_a_tool_is_briefed_on_memories_and_not_invited_to_its_other_work(owner, tool):

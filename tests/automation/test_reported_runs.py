@@ -6,16 +6,18 @@ from memhub.core.errors import Conflict, InvalidInput, Refused
 from tests.support.programs import git
 
 
-def test_an_outcome_is_unverified_until_the_user_issues_a_receipt(owner, shop, mcp):
+def test_an_outcome_is_unverified_until_the_user_issues_a_receipt(owner, shop, mcp, cli):
     codex = mcp("codex", "--profile", "workflows", cwd=shop)
     id = codex.call("run", action="begin", text="Speed it up", criteria=["Under 1 s"]).split("]")[0][1:]
     codex.call("run", action="event", id=id, type="test_result", text="All pass", payload='{"tests": 3}')
     assert "(unverified; no receipt" in codex.call("run", action="complete", id=id, outcome="verified_success")
     with pytest.raises(Refused):
         owner.as_agent("codex")("run.verify", id=id)
-    assert owner("run.verify", id=id, command="sh -c false")["receipt"] is None
+    failed = cli("run", "verify", id, "--command", "sh -c false", check=False)
+    assert failed.returncode == 1 and owner("run.show", id=id)["receipt"] is None
     run = owner("run.verify", id=id, command="sh -c true")
-    assert run["outcome"] == "verified_success" and run["receipt"]["commit"] == git(shop, "rev-parse", "HEAD")
+    assert run["ok"] and run["outcome"] == "verified_success"
+    assert run["receipt"]["commit"] == git(shop, "rev-parse", "HEAD")
     assert [event["type"] for event in owner("run.show", id=id, after=1, limit=1)["events"]] == ["completed"]
 
 

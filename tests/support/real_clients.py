@@ -116,10 +116,10 @@ class RealClient:
         if self._setup.login:
             self.run(*self._setup.login.split())
 
-    def run(self, *arguments, command=None, **options):
+    def run(self, *arguments, command=None, status=0, **options):
         command = command or [self.program, *arguments]
         result = run_isolated(self._unshare, command, environment=self.environment, folder=self.folder, **options)
-        assert result["status"] == 0, result["errors"] + result["output"]
+        assert result["status"] == status, result["errors"] + result["output"]
         return result
 
     def ask(self, prompt, *calls, arguments=()):

@@ -54,7 +54,7 @@ class Preview(Struct):
 
 
 class Pass(Jobs):
-    # Whether every job completed. None unless the pass is strict.
+    # Whether no job failed and, if the pass is strict, none waits.
     ok: bool | None
 
 
@@ -84,14 +84,17 @@ def run(
     *,
     project: OnlyIn = None,
     limit: Annotated[int, Meta(ge=1, le=1000), "The most jobs to start."] = 50,
-    strict: Annotated[bool, "Exit with status 1 if a job failed, or waits for a retry or an approval."] = False,
+    strict: Annotated[bool, "Also exit with status 1 if a job only waits, for a retry or an approval."] = False,
 ) -> Pass:
-    """Run what is due, and what comes due meanwhile, and wait for it. Ctrl+C cancels what this started."""
+    """Run what is due, and what comes due meanwhile, and wait for it. Ctrl+C cancels what this started.
+
+    It exits with status 1 if a job failed, even if it will be tried again, or was stopped while it ran.
+    """
     if not local.setting("dispatch.enabled"):
         raise Refused("Dispatch is off. Turn it on with: memhub settings set dispatch.enabled true")
     if local.setting("paused"):
         raise Refused("MemHub is paused. Carry on with: memhub resume")
-    project_id, started = named_project(call, project), set[str]()
+    project_id, started, began = named_project(call, project), set[str](), clock.now()
     seen = {job.id for job in scheduling.at_work()}
     try:
         while True:
@@ -107,9 +110,12 @@ def run(
         with call.transaction():
             Job.update(is_cancelling=True).where(Job.id.in_(started) & Job.state.in_(AT_WORK)).execute()
         raise
-    jobs = Job.select().where(Job.id.in_(started | seen) | Job.state.in_(LIVE)).order_by(Job.seq)
-    shown = [job_view(job) for job in jobs if project_id in (None, job.project_id)]
-    return Pass(shown, all(job.state in ("completed", "queued") for job in shown) if strict else None)
+    # By time, since the app or a daemon may have run some of them.
+    concerned = Job.select().where((Job.updated_at >= began) | Job.id.in_(seen) | Job.state.in_(LIVE))
+    jobs = [job for job in concerned.order_by(Job.seq) if project_id in (None, job.project_id)]
+    has_failed = any(_has_failed(job, began) for job in jobs)
+    is_unfinished = any(job.state not in ("completed", "queued") for job in jobs)
+    return Pass([job_view(job) for job in jobs], not (has_failed or (strict and is_unfinished)))
 
 
 @operation("dispatch.start", Effect.WRITE, person_only=True)
@@ -197,6 +203,13 @@ def work(call: Call, id: Annotated[str, "The job's id."]) -> JobView:
     """Be the worker of a job that is starting."""
     worker.work(moves.as_hub(call), id)
     return job_view(find(Job, id))
+
+
+def _has_failed(job: Job, since: str) -> bool:
+    """Not one that waits after an earlier failure, nor one that was dropped before it ran."""
+    run = job.last_run()
+    has_run = run is not None and (run.finished_at or "") >= since
+    return job.state == "failed" or (has_run and job.state in ("retrying", "cancelled"))
 
 
 def _live_job(id: str) -> Job:

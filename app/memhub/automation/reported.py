@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta
+from msgspec import Meta, structs
 
 from memhub.automation import approvals, checkouts, checks
 from memhub.automation.checks import Result
@@ -55,6 +55,11 @@ _MOVES: dict[str, tuple[tuple[str | None, ...], str]] = {
     "work_item_abandoned": (("pending", "active", "blocked"), "abandoned"),
 }
 _ENDED = ("completed", "failed", "abandoned")
+
+
+class Verified(RunDetail):
+    # Whether it was given a receipt.
+    ok: bool
 
 
 @operation("run.begin", Effect.WRITE, scoped=True)
@@ -144,7 +149,7 @@ def verify(
     id: RunId,
     *,
     command: Annotated[str, "Commands that must succeed in its folder. Without any, you vouch for its criteria."] = "",
-) -> RunDetail:
+) -> Verified:
     """Issue the receipt for a reported run that has ended."""
     run, commands = _own(call, id), parse(command)
     if not run.finished_at:
@@ -169,7 +174,7 @@ def verify(
             checks.mint(run, approvals.HUB if commands else call.caller.name, digest, tree, commit)
         _append(call, run, "verified", "", None, {"outcome": outcome})
         run.close(call, outcome, "checks_failed" if outcome == "failed" else None, checks.feedback(results))
-        return show(call, run.id)
+        return Verified(**structs.asdict(show(call, run.id)), ok=outcome == "verified_success")
 
 
 def _own(call: Call, id: str) -> Run:
