@@ -5,18 +5,16 @@ from memhub.core.errors import Conflict, InvalidInput, NotFound, Refused
 from memhub.domains import public_operations
 
 
-def test_the_six_stock_roles_name_real_operations(user):
+def test_the_stock_roles_name_real_operations(user):
     roles = user("role.list")["roles"]
-    assert [role["name"] for role in roles] == ["product", "programmer", "ui-design", "qa", "operations", "data"]
+    stock = ["product", "programmer", "ui-design", "qa", "operations", "data", "read-only"]
+    assert [role["name"] for role in roles] == stock
     names = public_operations()
     for permission in {each for role in roles for each in role["permissions"]}:
         assert any(name.startswith(permission.removesuffix("*")) for name in names), permission
 
 
-def test_work_can_be_left_for_every_tool_in_the_catalogue(user, monkeypatch):
-    monkeypatch.setitem(CLIENTS, "newcomer", CLIENTS["codex"])
-    assert user("task.add", title="Fix", to="Newcomer")["assignee"] == "newcomer"
-    assert user("team.add", name="checkout", members=["newcomer"])["members"] == ["newcomer"]
+def test_work_can_be_left_for_every_tool_in_the_catalogue(user):
     assert set(user("agent.recipients")["addresses"]) >= set(CLIENTS) - {"other"}
 
 

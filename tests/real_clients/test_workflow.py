@@ -34,7 +34,7 @@ def dispatch(user, real, cli):
     """One pass, in a namespace whose PATH holds these tools. Returns the jobs, and what the model was sent."""
     user("settings.set", name="dispatch.enabled", value=True)
 
-    def run(ids, script, connected=()):
+    def run(ids, script, connected=(), status=0):
         first, *_ = clients = [real(id) for id in ids]
         path = os.pathsep.join([*(str(client.program.parent) for client in clients), first.environment["PATH"]])
         for client in clients:
@@ -43,7 +43,8 @@ def dispatch(user, real, cli):
         for id in connected:
             cli("connect", id)
         first.environment |= {"PATH": path, "OPENAI_MODEL": "mock"}
-        result = first.run(command=[MEMHUB, "dispatch", "--run", "--json", "--home", user.hub.home.root], script=script)
+        command = [MEMHUB, "dispatch", "--run", "--json", "--home", user.hub.home.root]
+        result = first.run(command=command, script=script, status=status)
         return json.loads(result["output"])["jobs"], [json.dumps(body) for body in result["requests"]]
 
     return run
@@ -84,7 +85,18 @@ def test_each_tool_edits_and_resumes_its_conversation_to_repair(user, shop, disp
     assert "draft.txt" in requests[-1]
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("id", ["opencode", "gemini", "copilot"])
+def test_a_tool_that_is_run_only_to_read_cannot_write_a_file(user, shop, dispatch, id):
+    user.at(shop)("message.send", text="Which database?", to=id)
+    command = {"command": "echo x > draft.txt", "description": "Draft"}
+    shell = {"tool": "run_shell_command" if id == "gemini" else "bash", "args": command}
+    (job,), _ = dispatch([id], [write(id, shop / "draft.txt", "x"), shell, {"say": "Postgres."}])
+    assert job["state"] == "completed" and not (shop / "draft.txt").exists()
+
+
 def test_a_denied_call_is_no_success(user, shop, dispatch):
     user.at(shop)("task.add", title="Answer", to="claude-code", verify="sh -c true")
-    (job,), _ = dispatch(["claude-code"], [{"tool": "Bash", "args": {"command": "git tag denied"}}, {"say": "Done!"}])
+    script = [{"tool": "Bash", "args": {"command": "git tag denied"}}, {"say": "Done!"}]
+    (job,), _ = dispatch(["claude-code"], script, status=1)
     assert (job["state"], job["cause"]) == ("failed", "denied") and git(shop, "tag") == ""

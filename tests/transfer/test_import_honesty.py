@@ -77,5 +77,6 @@ def test_imported_memberships_hold_but_neither_widen_nor_lock_out(user, tmp_path
     codex = user("agent.show", name="codex")
     assert (codex["roles"], codex["teams"]) == (["tester"], ["web"])
     assert user.as_agent("codex").remember("Still allowed")
+    assert user("role.show", name="tester")["permissions"] == ["*"]
     assert user("agent.show", name="gemini")["roles"] == ["qa"]
     assert "given no more" in notices[0] and "of: codex." in notices[1]

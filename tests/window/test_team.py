@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.browser import HOSTILE
+from tests.support.devices import query
 
 
 def test_an_agent_is_added_edited_deleted_and_brought_back(window, user):
@@ -54,3 +55,47 @@ def test_a_group_is_added_edited_and_deleted_knowing_what_depends_on_it(window, 
     window.click("Delete anyway")
     window.lacks("shipping")
     assert user("agent.show", name="codex")[f"{kind}s"] == []
+
+
+def test_a_role_s_page_says_what_its_members_may_do(window, user):
+    user("agent.add", name="codex")
+    window.open("/team/roles").click("New role")
+    window.field("Name").fill("scribe")
+    window.field("Codex").check()
+    window.field("Permissions").fill("memory.remeber")
+    window.click("Save")
+    window.sees("Did you mean: memory.remember", ".field")
+    window.field("Permissions").fill("*")
+    window.click("Save")
+    window.sees("Everything", ".facts")
+    window.sees("May be run to edit files", ".facts")
+    window.click("Edit")
+    window.field("Permissions").fill("")
+    window.click("Save")
+    window.sees("Reading only", ".facts")
+    window.sees("Not run to edit files", ".facts")
+    window.click("Delete")
+    window.sees("could change anything: Codex", "#delete")
+
+
+def test_an_agent_s_page_says_whether_it_is_a_tool_and_what_it_may_do(window, user):
+    window.open("/team").click("New agent")
+    window.field("Name").fill("Claude Code")
+    window.field("read-only").check()
+    window.click("Save")
+    window.sees("Reading only", ".facts")
+    window.lacks("not one of the tools")
+    assert user("role.show", name="read-only")["members"] == ["claude-code"]
+    window.open(f"/team?id={user('agent.add', name='nightly')['id']}").sees("not one of the tools")
+    window.sees("Everything", ".facts")
+
+
+def test_an_old_permission_that_names_nothing_is_marked_and_holds_up_no_edit(window, user):
+    role = user("role.add", name="scribe")["id"]
+    query(user, "UPDATE role SET permissions = json_array('memroy.*') WHERE id = ?", role)
+    window.open(f"/team/roles?id={role}").sees("memroy.* (permits nothing)", ".facts")
+    window.sees("Reading only", ".facts")
+    window.click("Edit")
+    window.field("Description").fill("Keeps notes")
+    window.click("Save")
+    window.sees("Keeps notes", ".pane-body > p")

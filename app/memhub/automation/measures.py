@@ -9,6 +9,7 @@ from memhub.automation import dependencies, rules
 from memhub.automation.checkouts import Change, Checkout
 from memhub.automation.terms import DependencyBudget, MinimalImplementation, Terms
 from memhub.collab.models import Holder
+from memhub.teams.actions import ACTIONS, SYNONYMS, matches
 
 _MEGABYTE = 1024 * 1024
 _LINE_LENGTH = 2000
@@ -96,9 +97,9 @@ def _over_budget(work: Work, budget: DependencyBudget, answer: str) -> Iterator[
         yield f"{len(names)} new dependencies, and the limit is {most}: {', '.join(names)}"
     scopes = [pattern for scope in budget.allowed_scopes for pattern in (scope, f"{scope.rstrip('/')}/*")]
     for name, section, _ in work.packages:
-        if rules.matches(name.lower(), [each.lower() for each in budget.forbidden_packages]):
+        if matches(name.lower(), [each.lower() for each in budget.forbidden_packages]):
             yield f"{name} is a forbidden package."
-        if scopes and not (rules.matches(name, scopes) or section in scopes):
+        if scopes and not (matches(name, scopes) or section in scopes):
             yield f"{name} is outside the allowed scopes ({', '.join(budget.allowed_scopes)})."
         if budget.require_justification and name.lower() not in answer.lower():
             yield f"{name} is new, and the answer does not say why it is needed."
@@ -124,10 +125,9 @@ def _judge_actions(work: Work, terms: Terms, worker: Holder, project_id: str | N
         "install-dependencies": lambda: [package.name for package in work.packages],
     }
     forbidden, allowed = (
-        [rules.SYNONYMS.get(name, name) for name in names or ()]
-        for names in (terms.forbidden_actions, terms.allowed_actions)
+        [SYNONYMS.get(name, name) for name in names or ()] for names in (terms.forbidden_actions, terms.allowed_actions)
     )
-    is_listed = any(name in rules.ACTIONS for name in allowed)  # Otherwise the list is prose, for the tool to read.
+    is_listed = any(name in ACTIONS for name in allowed)  # Otherwise the list is prose, for the tool to read.
     for action, trace in traces.items():
         ruling = rules.on_action(worker, action, project_id)
         if action in forbidden or (is_listed and action not in allowed):

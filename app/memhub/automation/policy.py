@@ -8,7 +8,7 @@ from memhub.automation import rules, vetting
 from memhub.automation.lookup import find, in_scope, named_project
 from memhub.automation.models import Decision, PolicyRule, Refusal
 from memhub.automation.packs import PACKS, priority_for
-from memhub.automation.rules import ACTIONS, EVERYONE, Reach, Ruling
+from memhub.automation.rules import EVERYONE, Reach, Ruling
 from memhub.collab import addresses, presence
 from memhub.collab.models import Holder
 from memhub.core.call import PERSON, Call
@@ -16,6 +16,7 @@ from memhub.core.errors import InvalidInput, NotFound, unknown
 from memhub.core.operation import Effect, Operation, operation
 from memhub.core.shapes import Deleted, Limit
 from memhub.projects.models import project_names
+from memhub.teams.actions import ACTIONS, known_pattern
 
 Actor = Annotated[str, "A tool or agent, role:NAME, team:NAME, session:TOOL:ID, or * for every agent."]
 OnlyIn = Annotated[str | None, "Only in this project. Default: in all."]
@@ -98,7 +99,7 @@ def add(
     """Add a rule for agents. The most specific rule wins, then the highest priority, then the newest."""
     rule = PolicyRule.create(
         decision=decision,
-        operation=_known(call, operation),
+        operation=known_pattern(call, operation),
         actor=_actor(call, actor),
         project_id=named_project(call, project),
         scope=scope,
@@ -139,7 +140,7 @@ def check(
     scope: Annotated[Reach, "Whose thing it is done to."] = "project",
 ) -> Answer:
     """Say whether an agent may do something, and by which rule."""
-    name = _known(call, operation)
+    name = known_pattern(call, operation)
     address = addresses.resolve(call, actor) if actor else presence.identify(call).address
     holder = Holder(*address.split(":", 2)[1:]) if address.startswith("session:") else Holder(address)
     declared = call.operations().get(name)
@@ -205,18 +206,6 @@ def _on_operation(holder: Holder, declared: Operation, target: vetting.Target) -
 def _detach(address: str, project_id: str | None, packs: list[str]) -> int:
     theirs = (PolicyRule.actor == address) & (PolicyRule.project_id == project_id)
     return int(PolicyRule.delete().where(theirs & PolicyRule.pack.in_(packs)).execute())
-
-
-def _known(call: Call, given: str) -> str:
-    """A rule about a misspelt name would silently protect nothing."""
-    name = given.strip().lower()
-    name = rules.SYNONYMS.get(name, name)
-    if name in ACTIONS:
-        return name
-    names = [*ACTIONS, *call.operations()]
-    if not any(rules.matches(each, [name]) for each in names):
-        raise unknown("action", given, names)
-    return name
 
 
 def _actor(call: Call, given: str) -> str:

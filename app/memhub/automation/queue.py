@@ -51,7 +51,8 @@ def due(call: Call) -> tuple[list[Job], list[Passed]]:
 def tool_for(task: Task) -> str | None:
     """Giving a review to someone else on the board does not make them its reviewer."""
     step = WorkflowStep.of(task.id)
-    return runners.runner_for(step.participant if step and step.expects == "verdict" else task.assignee or "")
+    address = step.participant if step and step.expects == "verdict" else task.assignee or ""
+    return runners.runner_for(address, edits=expects(task) in WRITING, project_id=task.project_id)
 
 
 def is_ready(task: Task) -> bool:

@@ -1,4 +1,4 @@
-"""Deciding what an agent may do: the actions that have names, and which rule wins."""
+"""Deciding what an agent may do: which rule wins, and what holds where none speaks."""
 
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
@@ -8,29 +8,12 @@ from memhub.automation.models import Decision, PolicyRule, Refusal
 from memhub.collab import addresses
 from memhub.collab.models import Holder
 from memhub.store.database import sql
-from memhub.teams.membership import groups_of
+from memhub.teams.actions import ACTIONS
+from memhub.teams.membership import groups_of, may_edit_files, roles_of
 from memhub.teams.models import Agent, Role, Team
 
 Reach = Literal["all", "project", "own"]
 EVERYONE = "*"
-
-# Each action, with the answer when no rule speaks of it. Those answers are advice: only rules are enforced.
-ACTIONS: dict[str, Decision] = {
-    "read-memory": "allow",
-    "write-memory": "allow",
-    "send-message": "allow",
-    "claim-task": "allow",
-    "dispatch": "allow",
-    "modify-files": "allow",
-    "run-tests": "allow",
-    "archive": "allow",
-    "install-dependencies": "ask",
-    "push": "ask",
-    "push-main": "ask",
-    "delete": "ask",
-    "purge": "ask",
-}
-SYNONYMS = {"send-radio": "send-message", "edit": "modify-files", "install": "install-dependencies"}
 
 _DEEDS = {
     "read-memory": "read memories",
@@ -48,29 +31,6 @@ _DEEDS = {
     "purge": "purge anything",
     "*": "do anything",
 }
-_OPERATIONS = {
-    "read-memory": (
-        "briefing.start",
-        "briefing.prompt",
-        "briefing.fetch",
-        "project.explore",
-        "project.resolve",
-        "activity.list",
-    ),
-    "send-message": (
-        "message.send",
-        "message.request",
-        "message.respond",
-        "notification.send",
-        "signal.send",
-        "task.review",
-    ),
-    "claim-task": ("task.claim", "task.claim_next"),
-    "dispatch": ("workflow.start",),
-    "modify-files": ("file.claim",),
-    "archive": ("*.archive",),
-    "purge": ("*.purge",),
-}
 _WIDTH = {"own": 0, "project": 1, "all": 2}
 _SEVERITY = {"allow": 0, "ask": 1, "deny": 2}
 _REFUSALS_KEPT = 500
@@ -82,24 +42,6 @@ class Ruling(NamedTuple):
     rule: PolicyRule | None = None
     # False for a default, which MemHub tells a tool but does not hold it to.
     is_enforced: bool = True
-
-
-def actions_of(operation: str, effect: str) -> list[str]:
-    """The named actions that an operation counts as."""
-    found = [action for action, patterns in _OPERATIONS.items() if matches(operation, patterns)]
-    domain = operation.partition(".")[0]
-    if domain in ("memory", "graph", "context", "briefing") and not found:
-        found.append("read-memory" if effect == "read" else "write-memory")
-    return found + ["delete"] * (effect == "destroy")
-
-
-def matches(name: str, patterns: Iterable[str]) -> bool:
-    return any(fnmatchcase(name, pattern) for pattern in patterns)
-
-
-def roles_of(name: str) -> list[Role]:
-    agent = Agent.called(name)
-    return groups_of(agent, Role) if agent else []
 
 
 def rules_for(holder: Holder) -> list[PolicyRule]:
@@ -127,7 +69,15 @@ def on_action(holder: Holder, action: str, project_id: str | None, reach: Reach 
     names = [action, "push"] if action == "push-main" else [action]
     decision = ACTIONS[action]
     default = Ruling(decision, f"no rule speaks of {action}, and the default is {decision}", None, False)
+    if action == "modify-files" and not may_edit_files(holder.name):
+        roles = ", ".join(role.name for role in roles_of(holder.name))
+        default = Ruling("deny", f"the role {roles} has no permission to edit files")
     return winner(rules_for(holder), names, project_id, reach) or default
+
+
+def may_edit(name: str, project_id: str | None) -> bool:
+    """Whether it can be dispatched to edit files, if need be with the user's approval."""
+    return on_action(Holder(name), "modify-files", project_id, "own").decision != "deny"
 
 
 def strictest(rulings: Iterable[Ruling]) -> Ruling:

@@ -7,6 +7,7 @@ from typing import Annotated, NamedTuple
 
 from msgspec import Struct
 
+from memhub.automation import rules
 from memhub.automation.models import Runner
 from memhub.automation.setbacks import Setback
 from memhub.automation.terms import parse
@@ -16,6 +17,7 @@ from memhub.clients.models import ClientRecord
 from memhub.core.call import Call
 from memhub.core.errors import InvalidInput, NotFound
 from memhub.core.operation import Effect, operation
+from memhub.core.tool_names import agent_name
 from memhub.teams.membership import members_of
 from memhub.teams.models import Agent, Role, Team
 
@@ -64,7 +66,7 @@ def set_runner(
 ) -> RunnerView:
     """Choose how a tool is run, or add a runner of your own."""
     agent = Agent.called(name)
-    runner = _chosen(agent.name if agent else " ".join(name.split()))
+    runner = _chosen(agent.name if agent else agent_name(" ".join(name.split())))
     if command is not None:
         runner.command = _own_command(command)
     if not runner.command and runner.name not in RUNNERS:
@@ -83,6 +85,7 @@ def set_runner(
 @operation("runner.reset", Effect.WRITE, person_only=True)
 def reset(call: Call, name: Annotated[str, "The runner's name."]) -> Runners:
     """Forget your choices for a tool, or remove a runner of your own."""
+    name = name if Runner.with_key(name) else agent_name(name)
     if not Runner.delete().where(Runner.name == name).execute() and name not in RUNNERS:
         raise NotFound("There is no {what} '{name}'.", what="runner", name=name)
     call.touch("changed", "runner", name)
@@ -98,13 +101,17 @@ def checked_model(call: Call, tool: str, model: str) -> str:
     return model
 
 
-def runner_for(address: str) -> str | None:
-    """Who would run what is addressed so. For a role or team, its first member whose program is here."""
+def runner_for(address: str, *, edits: bool = False, project_id: str | None = None) -> str | None:
+    """Who would run what is addressed so. For a role or team, its first member that may, and whose program is here."""
+
+    def obstacles(name: str) -> tuple[bool, bool]:
+        return edits and not rules.may_edit(name, project_id), program_of(name) is None
+
     kind, _, rest = address.partition(":")
     if kind in ("role", "team"):
         group = Role.called(rest) or Team.called(rest)
         able = [agent.name for agent in (members_of(group) if group else ()) if runner_for(agent.name)]
-        return next((name for name in able if program_of(name)), next(iter(able), None))
+        return min(able, key=obstacles, default=None)
     name = rest.partition(":")[0] if kind == "session" else address
     return name if name in RUNNERS or _chosen(name).command else None
 
@@ -115,6 +122,10 @@ def program_of(name: str) -> str | None:
 
 def model_of(name: str) -> str:
     return str(_chosen(name).model)
+
+
+def variables_for(name: str, *, edits: bool) -> dict[str, str]:
+    return {} if edits or _chosen(name).command else dict(RUNNERS[name].read_variables)
 
 
 def can_resume(name: str, session: str | None) -> bool:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from msgspec import structs
 
-from memhub.automation import checkouts, guard, moves, recipes, runners, steps
+from memhub.automation import checkouts, guard, moves, recipes, rules, runners, steps
 from memhub.automation.models import WRITING, Workflow, WorkflowStep, Workspace
 from memhub.automation.recipes import DEFAULT_RECIPE, Recipe, Step
 from memhub.automation.terms import Command, Terms, parse, terms_of
@@ -75,7 +75,7 @@ def start(
     if not workflow.steps():
         raise InvalidInput("Nobody plays any role of this recipe. Name someone.")
     steps.call_on_user(call, workflow.steps())
-    _mention_obstacles(call, cast)
+    _mention_obstacles(call, chosen, cast)
     if not any(terms_of(step.task_id).commands() for step in workflow.steps()):
         call.notice("It has no check, so its work will be reviewed but not verified.")
     return detail(call, workflow)
@@ -138,11 +138,14 @@ def _cast(call: Call, recipe: Recipe, by_kind: dict[str, list[str]], tools: list
     return cast
 
 
+def _builders(recipe: Recipe, cast: dict[str, list[str]]) -> set[str]:
+    return {address for step in recipe.steps if recipe.expects(step) in WRITING for address in cast[step.role]}
+
+
 def _can_isolate(call: Call, workspace: Workspace, recipe: Recipe, cast: dict[str, list[str]]) -> bool:
-    builders = {address for step in recipe.steps if recipe.expects(step) in WRITING for address in cast[step.role]}
     if not checkouts.is_repository(checkouts.root_of(call.home, workspace)):
         call.notice("This project has no git repository here, so the work is not isolated in a worktree.")
-    elif not all(map(runners.runner_for, builders)):
+    elif not all(map(runners.runner_for, _builders(recipe, cast))):
         call.notice("MemHub cannot run the builder itself, so the work is checked in your checkout.")
     else:
         return True
@@ -170,10 +173,14 @@ def _address(call: Call, name: str) -> str:
     return address
 
 
-def _mention_obstacles(call: Call, cast: dict[str, list[str]]) -> None:
+def _mention_obstacles(call: Call, recipe: Recipe, cast: dict[str, list[str]]) -> None:
     tools = {tool for names in cast.values() for address in names if (tool := runners.runner_for(address))}
     if tools and not local.setting("dispatch.enabled"):
         call.notice("Dispatch is off, so nothing runs until you turn it on.")
     for tool in sorted(tools):
         if not runners.program_of(tool):
             call.notice("{name} is not on PATH, so its steps cannot be run.", name=tool)
+    for address in sorted(_builders(recipe, cast)):
+        builder = runners.runner_for(address, edits=True, project_id=call.scope.project_id)
+        if builder and not rules.may_edit(builder, call.scope.project_id):
+            call.notice("{name} may not edit files, so it will not be run to build.", name=builder)

@@ -17,9 +17,15 @@ from memhub.projects.resolve import sight
 from memhub.store.database import sql, writing
 from memhub.store.labels import find_ref
 from memhub.store.records import to_json
+from memhub.teams.actions import actions_of, matches
+from memhub.teams.membership import roles_of
 
-# Whatever its role, an agent can report on its work and ask for leave.
-_EVERY_ROLE = ("run.*", "approval.request", "dispatch.progress", "lesson.propose", "workflow.review")
+# These write only a note of what was read.
+_READING = ("message.read", "client.models")
+# Whatever its role, an agent can answer for a job or a review that it was given, and ask for leave.
+_EVERY_ROLE = ("approval.request", "dispatch.progress", "workflow.review")
+# Whoever may change anything can keep a record of that work.
+_WITH_ANY_PERMISSION = ("run.*", "lesson.propose")
 # Whoever may take a task may also hand it on.
 _WITH_CLAIMING = ("task.claim_next", "task.move", "task.release", "task.review", "task.spend")
 _ID_ARGUMENTS = ("id", "ids", "replaces")
@@ -52,7 +58,7 @@ def vet(call: Call, operation: Operation, values: dict[str, Any]) -> None:
 
 
 def rule_on(holder: Holder, operation: Operation, targets: list[Target]) -> Ruling:
-    actions = rules.actions_of(operation.name, operation.effect)
+    actions = actions_of(operation.name, operation.effect)
     if operation.internal:  # Bookkeeping is nobody's deed, but a hook's briefing is a reading of memory.
         names = [action for action in actions if action == "read-memory"]
     else:
@@ -70,11 +76,13 @@ def _unasked(holder: Holder, operation: Operation) -> Iterator[Ruling]:
 
 
 def _by_role(holder: Holder, operation: Operation, names: list[str]) -> Ruling:
-    """An agent with roles may change only what one of them permits. A role that lists nothing limits nothing."""
-    is_free = operation.internal or operation.effect is Effect.READ or rules.matches(operation.name, _EVERY_ROLE)
-    roles = [] if is_free else rules.roles_of(holder.name)
-    names = names + ["task.claim"] * (operation.name in _WITH_CLAIMING)
-    if roles and not any(not r.permissions or any(rules.matches(name, r.permissions) for name in names) for r in roles):
+    """An agent with roles may change only what one of them permits."""
+    is_free = operation.internal or operation.effect is Effect.READ or operation.name in (*_READING, *_EVERY_ROLE)
+    roles = [] if is_free else roles_of(holder.name)
+    if operation.name in _WITH_CLAIMING:
+        names = [*names, "task.claim"]
+    is_record = matches(operation.name, _WITH_ANY_PERMISSION)
+    if roles and not any(role.permits(names) or (is_record and role.granted) for role in roles):
         return Ruling("deny", f"the role {', '.join(r.name for r in roles)} has no permission for {operation.name}")
     return Ruling("allow", "no rule speaks of it")
 

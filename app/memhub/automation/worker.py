@@ -107,6 +107,7 @@ def _run_tool(call: Call, job: Job, goal: str, checkout: Checkout, prompt: str) 
     )
     run = _begin(call, job, goal, checkout)
     environment = processes.run_environment(call.home, run.id, job.tool, checkout.folder)
+    environment |= runners.variables_for(job.tool, edits=edits)
     log = checks.open_log(call, run, f"$ {job.tool}" + " (continuing its conversation)" * bool(session))
     try:
         finished = processes.supervise(launch.words, checkout.folder, environment, log, watch, launch.stdin)

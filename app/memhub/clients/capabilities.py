@@ -49,16 +49,6 @@ class Models(Struct):
     can_list: bool
 
 
-class Ids(Struct):
-    ids: list[str]
-
-
-@operation("client.ids", Effect.READ, internal=True)
-def ids(call: Call) -> Ids:
-    """The id of every named tool in the catalogue, for the domains that cannot import it."""
-    return Ids([id for id in CLIENTS if id != "other"])
-
-
 @operation("client.capabilities", Effect.READ)
 def capabilities(call: Call, client: Annotated[str, "The tool's id. Default: every tool."] = "") -> Registry:
     """Show what each AI tool supports, and the models and strengths declared for it."""

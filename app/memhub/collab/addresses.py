@@ -3,6 +3,7 @@
 from memhub.collab.models import EVERYONE, Holder
 from memhub.core.call import PERSON, Call
 from memhub.core.errors import InvalidInput, unknown
+from memhub.core.tool_names import agent_name
 from memhub.store.database import sql
 from memhub.store.labels import label
 from memhub.store.records import Ref
@@ -47,6 +48,7 @@ def shown(address: str) -> str:
 
 def _conversation(given: str) -> str:
     name, _, session = given[len("session:") :].partition(":")
+    name = agent_name(name)
     rows = sql("SELECT name, session, conversation FROM presence WHERE session != '' ORDER BY seq DESC").fetchall()
     found = {Holder(row[0], row[2]) for row in rows if row[:2] == (name, session)} or {
         Holder(row[0], row[2]) for row in rows if session and row[0] == name and row[1].startswith(session)

@@ -13,6 +13,7 @@ from memhub.core.call import Call
 from memhub.core.lineage import has_ended
 from memhub.core.operation import Effect, operation
 from memhub.core.shapes import Deleted
+from memhub.core.tool_names import agent_name
 from memhub.projects.models import GLOBAL
 from memhub.search import scanning
 from memhub.store import links
@@ -109,6 +110,7 @@ def reply(call: Call, original: Message) -> Message:
 def post(call: Call, message: Message) -> Message:
     message.author, message.author_session = presence.check_in(call).holder
     message.thread_id = message.thread_id or message.id
+    message.recipient = agent_name(message.recipient)  # It may be an old record's author, as that was spelt.
     message.commit(call, "sent")
     # No other conversation of this name could want it. A notification, though, may be from the user's own script.
     if not message.author_session and not message.severity:

@@ -13,6 +13,7 @@ from memhub.core.errors import Conflict, InvalidInput, unknown
 from memhub.core.ids import new_id
 from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
+from memhub.core.tool_names import agent_name
 from memhub.store.database import sql
 from memhub.store.records import Table
 
@@ -52,7 +53,7 @@ def add(
 
     It is shown only this once. It opens the HTTP API and /mcp, but not the window or what only a person may do.
     """
-    name = " ".join(name.split())
+    name = agent_name(" ".join(name.split()))
     if not name or not name.isprintable() or name.casefold() in _RESERVED_NAMES:
         raise InvalidInput("'{name}' cannot name a token. Use the name of the tool, such as vscode.", name=name)
     if Token.get_or_none(Token.name == name):
@@ -73,7 +74,8 @@ def list_tokens(call: Call) -> Tokens:
 @operation("token.revoke", Effect.DESTROY, person_only=True)
 def revoke(call: Call, name: Annotated[str, "The token's name."]) -> TokenView:
     """Stop a token from working, at once. What was saved with it stays."""
-    token = Token.get_or_none(Token.name == " ".join(name.split()))
+    name = " ".join(name.split())
+    token = Token.get_or_none(Token.name == name) or Token.get_or_none(Token.name == agent_name(name))
     if token is None:
         raise unknown("token", name, (each.name for each in Token.select()))
     token.delete_instance()
@@ -84,7 +86,7 @@ def revoke(call: Call, name: Annotated[str, "The token's name."]) -> TokenView:
 @operation("token.identify", Effect.READ, internal=True)
 def identify(call: Call, token: Annotated[str, Verbatim]) -> Holder:
     row = sql("SELECT name FROM token WHERE digest = ?", _digest(token)).fetchone()
-    return Holder(row[0] if row else None)
+    return Holder(agent_name(row[0]) if row else None)  # Format 1 let a tool have a token under each spelling.
 
 
 def _digest(secret: str) -> str:

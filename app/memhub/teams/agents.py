@@ -5,10 +5,12 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from memhub.core.call import Call
+from memhub.core.errors import nearest
 from memhub.core.operation import Effect, operation
 from memhub.core.shapes import Deleted, RevisionRead
+from memhub.core.tool_names import TOOL_IDS
 from memhub.store.links import links_of
-from memhub.teams.membership import groups_of, set_groups
+from memhub.teams.membership import groups_of, may_edit_files, set_groups
 from memhub.teams.models import Agent, Role, Team
 
 Name = Annotated[str, "The agent's name."]
@@ -29,6 +31,11 @@ class AgentView(Struct):
     # Busy while it holds a task on this device.
     status: Literal["idle", "busy"]
     revision: str
+    # Whether it is one of the tools that MemHub knows. If not, it applies only to a caller of this very name.
+    is_tool: bool
+    # What its roles permit besides reading. With no role it is not limited, and this is ["*"].
+    permissions: list[str]
+    edits_files: bool
 
 
 class Agents(Struct):
@@ -38,7 +45,7 @@ class Agents(Struct):
 @operation("agent.add", Effect.WRITE, person_only=True)
 def add(
     call: Call,
-    name: Annotated[str, "The name that it calls with: a tool's id such as codex, a token's name, or a --by name."],
+    name: Annotated[str, "A tool such as Codex, or the name that it calls with: a token's, or a --by name."],
     *,
     persona: Persona = None,
     bio: Bio = None,
@@ -49,6 +56,13 @@ def add(
     agent = Agent(persona=(persona or "").strip(), bio=(bio or "").strip())
     agent.take_name(name)
     agent.commit(call, "added")
+    if agent.name not in TOOL_IDS and (tools := nearest(agent.name, TOOL_IDS)):
+        call.notice(
+            "'{name}' is not a tool's name, so this applies only to a token or script of that name. "
+            "If you meant a tool, add it instead: {nearest}.",
+            name=agent.name,
+            nearest=tools,
+        )
     set_groups(call, agent, Role, roles or ())
     set_groups(call, agent, Team, teams or ())
     return _view(agent, _busy(call))
@@ -74,17 +88,22 @@ def edit(
         set_groups(call, agent, Role, roles)
     if teams is not None:
         set_groups(call, agent, Team, teams)
+    for entry in agent.entries():
+        if entry.id != agent.id and (entry.persona or entry.bio):  # This entry has taken over their words.
+            entry.persona = entry.bio = ""
+            entry.commit(call, "edited", quiet=True)
     return _view(agent.commit(call, "edited"), _busy(call))
 
 
 @operation("agent.delete", Effect.DESTROY, person_only=True)
 def delete(call: Call, name: Name) -> Deleted:
     """Remove an agent from its roles and teams, and erase its persona. Its tasks and messages stay."""
-    agent = Agent.require(name)
-    for link in links_of(agent.id):
-        link.erase(call, quiet=True)
-    agent.erase(call)
-    return Deleted([agent.id])
+    entries = Agent.require(name).entries()
+    for entry in entries:
+        for link in links_of(entry.id):
+            link.erase(call, quiet=True)
+        entry.erase(call)
+    return Deleted([entry.id for entry in entries])
 
 
 @operation("agent.show", Effect.READ)
@@ -105,13 +124,17 @@ def _busy(call: Call) -> set[str]:
 
 
 def _view(agent: Agent, busy: set[str]) -> AgentView:
+    roles = groups_of(agent, Role)
     return AgentView(
         agent.id,
         agent.name,
         agent.persona,
         agent.bio,
-        [role.name for role in groups_of(agent, Role)],
+        [role.name for role in roles],
         [team.name for team in groups_of(agent, Team)],
         "busy" if agent.name.casefold() in busy else "idle",
         agent.revision,
+        agent.name in TOOL_IDS,
+        list(dict.fromkeys(each for role in roles for each in role.granted)) if roles else ["*"],
+        may_edit_files(agent.name),
     )

@@ -7,6 +7,7 @@ from msgspec import Struct
 from memhub.core.call import PERSON, Call
 from memhub.core.errors import NotFound, nearest
 from memhub.core.operation import Effect, operation
+from memhub.core.tool_names import TOOL_IDS, tool_id
 from memhub.store.database import sql
 from memhub.teams.membership import groups_of, members_of
 from memhub.teams.models import Agent, Group, Role, Team
@@ -28,13 +29,15 @@ def resolve(call: Call, name: Annotated[str, "As typed."], seen: Annotated[list[
     prefix, colon, rest = name.partition(":")
     if colon and prefix.casefold() in _KINDS:
         return Address(_KINDS[prefix.casefold()].require(rest).address)
-    names = {each.casefold(): each for each in (*seen, *(agent.name for agent in Agent.everyone()))}
-    if name.casefold() not in names:  # The catalogue is slow to load.
-        names = {each: each for each in known_tools(call)} | names
+    tool = tool_id(name)
+    others = (each for each in (*seen, *(agent.name for agent in Agent.everyone())) if not tool_id(each))
+    names = {each.casefold(): each for each in (*TOOL_IDS, *others)}
     if name.casefold() in names:
         return Address(names[name.casefold()])
     if group := Role.called(name) or Team.called(name):
         return Address(group.address)
+    if tool:
+        return Address(tool)
     if sql("SELECT 1 FROM activity WHERE actor = ?", name).fetchone():
         return Address(name)
     known = [*names.values(), *_group_names(), PERSON, "all"]
@@ -64,12 +67,7 @@ def recipients(call: Call) -> Addresses:
     """List the names that tasks and messages can be addressed to, those in use first."""
     running = [each["name"] for each in call.run("agent.conversations", {})["conversations"]]
     agents = [agent.name for agent in Agent.everyone()]
-    return Addresses(list(dict.fromkeys([*agents, *running, *known_tools(call), *_group_names()])))
-
-
-def known_tools(call: Call) -> list[str]:
-    """Work can be left for these before they have ever run here."""
-    return list(call.run("client.ids", {})["ids"])
+    return Addresses(list(dict.fromkeys([*agents, *running, *TOOL_IDS, *_group_names()])))
 
 
 def _group_names() -> list[str]:

@@ -8,10 +8,11 @@ from memhub.core.call import Call
 from memhub.core.errors import Conflict
 from memhub.core.operation import Effect, operation
 from memhub.core.shapes import Deleted
+from memhub.core.tool_names import tool_id
 from memhub.projects.models import GLOBAL
 from memhub.store.links import links_of
 from memhub.teams import membership
-from memhub.teams.directory import known_tools
+from memhub.teams.actions import EDITING, known_permission
 from memhub.teams.models import Agent, Group, Role, Team
 
 Name = Annotated[str, "Its name."]
@@ -19,7 +20,9 @@ NewName = Annotated[str | None, "Its new name."]
 Description = Annotated[Annotated[str, Meta(max_length=2000)] | None, "What it is for. Its members are told this."]
 Members = Annotated[list[str] | None, "All of its members."]
 Agents = Annotated[list[str], "The agents' names."]
-Permissions = Annotated[list[str] | None, "The operations that it is meant to use, such as task.claim or memory.*."]
+Permissions = Annotated[
+    list[str] | None, "What it permits, such as task.claim, memory.*, modify-files or *. With none, it only reads."
+]
 Force = Annotated[bool, "Delete it though it is in use. Its members leave it, and its tasks are for anyone."]
 
 _DEPENDANTS_NAMED = 5
@@ -34,6 +37,7 @@ class TeamView(Struct):
 
 class RoleView(TeamView):
     permissions: list[str]
+    edits_files: bool
 
 
 class Roles(Struct):
@@ -48,8 +52,9 @@ class Teams(Struct):
 def add_role(
     call: Call, name: Name, *, description: Description = None, permissions: Permissions = None, members: Members = None
 ) -> RoleView:
-    """Add a role."""
-    role = Role(permissions=list(dict.fromkeys(permissions or ())))
+    """Add a role. Its members can read anything, and change only what it permits."""
+    role = Role()
+    _grant(call, role, permissions or [])
     _save(call, role, name, description, members)
     return _role_view(role)
 
@@ -67,7 +72,7 @@ def edit_role(
     """Change a role. What you leave out stays."""
     role = Role.require(name)
     if permissions is not None:
-        role.permissions = list(dict.fromkeys(permissions))
+        _grant(call, role, permissions)
     _save(call, role, new_name, description, members)
     return _role_view(role)
 
@@ -142,6 +147,12 @@ def list_teams(call: Call) -> Teams:
     return Teams([_team_view(team) for team in Team.everyone()])
 
 
+def _grant(call: Call, role: Role, permissions: list[str]) -> None:
+    """One that it has already is not checked, so that an old slip does not stand in the way of another change."""
+    typed = (each.strip() for given in permissions for each in given.splitlines() if each.strip())
+    role.granted = [each if each in role.granted else known_permission(call, each) for each in typed]
+
+
 def _save(call: Call, group: Group, name: str | None, description: str | None, members: list[str] | None) -> Group:
     if name is not None:
         group.take_name(name)
@@ -155,8 +166,8 @@ def _save(call: Call, group: Group, name: str | None, description: str | None, m
 
 def _agent(call: Call, name: str) -> Agent:
     """A known tool becomes an agent when it first joins something."""
-    if not Agent.called(name) and name.casefold() in known_tools(call):
-        return Agent(name=name.casefold()).commit(call, "added")
+    if not Agent.called(name) and (tool := tool_id(name)):
+        return Agent(name=tool).commit(call, "added")
     return Agent.require(name)
 
 
@@ -166,8 +177,8 @@ def _delete(call: Call, group: Group, force: bool) -> Deleted:
     tasks = call.run("task.list", everywhere | {"to": address})["tasks"]
     waiting = call.run("handoff.list", everywhere | {"status": "waiting"})["handoffs"]
     handoffs = [handoff for handoff in waiting if handoff["to"] == address]
-    dependants = [agent.name for agent in membership.members_of(group)]
-    dependants += [f"“{each.get('title') or each['goal']}” [{each['id']}]" for each in (*tasks, *handoffs)]
+    members = [agent.name for agent in membership.members_of(group)]
+    dependants = members + [f"“{each.get('title') or each['goal']}” [{each['id']}]" for each in (*tasks, *handoffs)]
     if dependants and not force:
         raise Conflict(
             "'{name}' is in use by {dependants} ({count} in all). Move those elsewhere first, or force the deletion.",
@@ -184,6 +195,8 @@ def _delete(call: Call, group: Group, force: bool) -> Deleted:
     for link in links_of(group.id):
         link.erase(call, quiet=True)
     group.erase(call)
+    if isinstance(group, Role) and (freed := [name for name in members if not membership.roles_of(name)]):
+        call.notice("With no role left, these may now change anything: {names}.", names=freed)
     return Deleted([group.id])
 
 
@@ -192,4 +205,5 @@ def _team_view(group: Group) -> TeamView:
 
 
 def _role_view(role: Role) -> RoleView:
-    return RoleView(role.id, role.name, role.description, _team_view(role).members, role.permissions)
+    members = _team_view(role).members
+    return RoleView(role.id, role.name, role.description, members, role.granted, role.permits(EDITING))

@@ -5,19 +5,38 @@ from typing import TypeVar
 
 from memhub.core.call import Call
 from memhub.store import links
-from memhub.teams.models import Agent, Group
+from memhub.store.database import sql
+from memhub.teams.actions import EDITING
+from memhub.teams.models import Agent, Group, Role
 
 G = TypeVar("G", bound=Group)
 
-_LINKED = "id IN (SELECT {} FROM link WHERE {} = ? AND +relation = ? AND deleted_at IS NULL) AND deleted_at IS NULL"
+# Agents go by name here, so that all the entries of one count.
+_MEMBERSHIP = (
+    "FROM agent CROSS JOIN link ON source_id = agent.id "
+    "WHERE +relation = ? AND link.deleted_at IS NULL AND agent.deleted_at IS NULL"
+)
 
 
 def groups_of(agent: Agent, kind: type[G]) -> list[G]:
-    return kind.where_sql(f"{_LINKED.format('target_id', 'source_id')} ORDER BY seq", agent.id, kind.RELATION)
+    linked = f"id IN (SELECT target_id {_MEMBERSHIP} AND agent.name = ?) AND deleted_at IS NULL ORDER BY seq"
+    return kind.where_sql(linked, kind.RELATION, agent.name)
 
 
 def members_of(group: Group) -> list[Agent]:
-    return Agent.where_sql(f"{_LINKED.format('source_id', 'target_id')} ORDER BY name", group.id, group.RELATION)
+    names = {name for (name,) in sql(f"SELECT name {_MEMBERSHIP} AND target_id = ?", group.RELATION, group.id)}
+    return sorted((agent for agent in Agent.everyone() if agent.name in names), key=lambda agent: agent.name)
+
+
+def roles_of(name: str) -> list[Role]:
+    agent = Agent.called(name)
+    return groups_of(agent, Role) if agent else []
+
+
+def may_edit_files(name: str) -> bool:
+    """As far as its roles go. An agent with none is not limited."""
+    roles = roles_of(name)
+    return not roles or any(role.permits(EDITING) for role in roles)
 
 
 def set_groups(call: Call, agent: Agent, kind: type[Group], names: Sequence[str]) -> None:
@@ -42,5 +61,6 @@ def join(call: Call, agent: Agent, group: Group) -> None:
 
 
 def leave(call: Call, agent: Agent, group: Group) -> None:
-    while link := links.find_link(agent.id, group.RELATION, group.id):  # Two devices may each have made one.
-        link.erase(call, quiet=True)
+    for entry in agent.entries():
+        while link := links.find_link(entry.id, group.RELATION, group.id):  # Two devices may each have made one.
+            link.erase(call, quiet=True)

@@ -1,5 +1,6 @@
 """How each tool is run without a person, by its id. The program is the first of its entry's `programs`."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 PROMPT, MODEL, SESSION = "{prompt}", "{model}", "{session}"
@@ -19,6 +20,8 @@ class Headless(NamedTuple):
     end: str = ""
     # It prints as it works, so a long silence means that it hangs.
     streams: bool = False
+    # Set for a step that only reads, where the tool has no word for that.
+    read_variables: Mapping[str, str] = {}
 
 
 RUNNERS = {
@@ -46,7 +49,13 @@ RUNNERS = {
         resume=f"--resume {SESSION}",
         streams=True,
     ),
-    "opencode": Headless("run --format json", unrestricted="--auto", resume=f"--session {SESSION}", streams=True),
+    "opencode": Headless(
+        "run --format json",
+        unrestricted="--auto",
+        resume=f"--session {SESSION}",
+        streams=True,
+        read_variables={"OPENCODE_PERMISSION": '{"edit": "deny", "bash": "deny"}'},
+    ),
     "qwen": Headless(
         "-o stream-json",
         read="--approval-mode default",

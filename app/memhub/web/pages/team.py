@@ -4,7 +4,10 @@ from typing import Any
 
 from flask import Blueprint, render_template
 
+from memhub.domains import public_operations
+from memhub.teams.actions import idle_permissions
 from memhub.web.context import call
+from memhub.web.pages.helpers import display_name
 from memhub.web.pages.lookups import chosen
 
 routes = Blueprint("team", __name__, url_prefix="/team")
@@ -14,13 +17,15 @@ routes = Blueprint("team", __name__, url_prefix="/team")
 def agents() -> str:
     listed = call("agent.list")["agents"]
     taken = {agent["name"] for agent in listed}
+    agent, known = chosen(listed), call("agent.recipients")["addresses"]
     return render_template(
         "team/agents.html",
         listed=listed,
-        agent=chosen(listed),
+        agent=agent,
+        idle=_idle(agent),
         roles=call("role.list")["roles"],
         teams=call("team.list")["teams"],
-        unlisted=[name for name in call("agent.recipients")["addresses"] if ":" not in name and name not in taken],
+        unlisted=[display_name(name) for name in known if ":" not in name and name not in taken],
     )
 
 
@@ -38,4 +43,11 @@ def _groups(kind: str, listed: list[dict[str, Any]]) -> str:
     group = chosen(listed)
     work = group and call("task.list", to=f"{kind}:{group['id']}", project="global", all_projects=True, limit=5)
     agents = call("agent.list")["agents"]
-    return render_template("team/groups.html", kind=kind, listed=listed, group=group, work=work, agents=agents)
+    return render_template(
+        "team/groups.html", kind=kind, listed=listed, group=group, work=work, agents=agents, idle=_idle(group)
+    )
+
+
+def _idle(shown: dict[str, Any] | None) -> list[str]:
+    """Its permissions that permit nothing. An earlier version took any word for one."""
+    return idle_permissions(shown.get("permissions", ()), public_operations()) if shown else []

@@ -30,6 +30,8 @@ _ACTIONS = {"archive": "archived", "revoke": "revoked", "supersede": "superseded
 _PROJECT_STATUSES = ("active", "planning", "paused", "archived")
 _LINKED_TYPES = {"session": "handoff", "tool": "agent"}
 _MEMBERSHIPS = {("agent", "member_of", "team"): Team.RELATION, ("agent", "plays_role", "role"): Role.RELATION}
+# There a role's permissions are labels, which name none of our operations and limit nothing.
+_UNLIMITED = {"permissions": ["*"]}
 _TEXT, _TIME = ("text", "content", "memory"), ("ts", "timestamp", "createdAt")
 
 
@@ -168,10 +170,11 @@ def _project(row: Row) -> Iterator[Draft]:
 
 def _group(row: Row, kind: str) -> Iterator[Draft]:
     description = row.text("description")
-    # Its permissions name none of our operations, so enforcing them would deny the role's agents everything.
     if permissions := row.texts("permissions"):
         description = f"{description} May: {', '.join(permissions)}.".strip()
     fields = given(name=row.required("name", "id"), description=description, created_at=row.time("createdAt"))
+    if kind == "role":
+        fields |= _UNLIMITED
     yield Draft(kind, id_of(kind, row.required("id", "name")), fields)
 
 
@@ -180,7 +183,7 @@ def _agent(row: Row) -> Iterator[Draft]:
     fields = given(name=name, persona=row.text("persona"), bio=row.text("bio"), created_at=row.time("createdAt"))
     yield Draft("agent", id_of("agent", name), fields)
     for role in row.texts("roles"):
-        yield Draft("role", id_of("role", role), {"name": role}, is_stub=True)
+        yield Draft("role", id_of("role", role), {"name": role} | _UNLIMITED, is_stub=True)
         yield link(("agent", id_of("agent", name)), Role.RELATION, ("role", id_of("role", role)))
 
 
