@@ -1,6 +1,8 @@
 """Other MCP servers. The tools here are only their files in the scratch home."""
 
 import json
+import os
+import subprocess
 import sys
 import tomllib
 
@@ -11,6 +13,7 @@ from memhub.clients.servers.definition import Definition
 from memhub.clients.servers.entries import read_entry, write_entry
 from memhub.core.errors import HubError, InvalidInput, NotFound, Refused
 from tests.support.folders import snapshot, write
+from tests.support.programs import MEMHUB
 
 SECRETS = ("plainenv", "flagvalue", "a8Fk29dLq0Zx71Bc", "headervalue", "queryvalue", "dbword", "shellword", "jsonword")
 SERVERS = {
@@ -308,6 +311,53 @@ def test_a_purge_spares_only_definitions_and_leaves_skills_working(user, hub, cl
     assert json.loads(kept.read_text())["entry"] == {"command": "notes", "timeout": 9}
     assert str(kept.parent) in result["notices"][0]
     assert "Reads PDFs" in (user_home / ".codex/skills/pdf/SKILL.md").read_text()
+
+
+def test_uninstalling_names_what_was_switched_off_and_starts_nothing_unasked(cli, user, claude, codex):
+    user("client.connect", client="codex")
+    user("server.disable", name="notes", clients="codex")
+    shown = cli("uninstall").stdout
+    assert "notes in Codex, kept in" in shown and "memhub uninstall --put-back" in shown
+    assert "notes" not in codex.read_text(encoding="utf-8")
+    assert "would be switched on" in cli("uninstall", "--put-back", "--dry-run").stdout
+    assert "notes" not in codex.read_text(encoding="utf-8")
+    assert "Switched on again:\n  notes in Codex" in cli("uninstall", "--put-back").stdout
+    assert tomllib.loads(codex.read_text(encoding="utf-8")) == tomllib.loads(CODEX)
+
+
+def test_putting_back_leaves_the_configs_as_they_were_and_nothing_to_spare(user, hub, claude, codex):
+    before = claude.read_bytes(), codex.read_bytes()
+    user("client.connect_all")
+    for name in ("github", "db", "notes"):
+        user("server.disable", name=name, clients="all")
+    result = user("client.uninstall", put_back=True, purge=True)
+    assert sorted(each["server"] for each in result["put_back"]) == ["db", "github", "notes"]
+    assert (claude.read_bytes(), codex.read_bytes()) == before
+    assert result["ok"] and result["switched_off"] == [] and not hub.home.root.exists()
+
+
+def test_a_server_that_cannot_be_put_back_holds_up_the_purge_and_no_other_server(user, hub, claude, codex):
+    for name in ("github", "notes"):
+        user("server.disable", name=name, clients="all")
+    codex.write_text("[broken")
+    result = user("client.uninstall", put_back=True, purge=True)
+    assert not result["ok"] and not result["purged"] and hub.home.database.exists()
+    assert [each["server"] for each in result["switched_off"]] == ["notes"]
+    assert json.loads(claude.read_text())["mcpServers"] == SERVERS
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+@pytest.mark.parametrize(("answer", "is_back"), [(b"\n", False), (b"y\n", True)])
+def test_a_terminal_is_asked_whether_to_put_servers_back(user, codex, answer, is_back):
+    user("server.disable", name="notes", clients="codex")
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, answer)
+    subprocess.run([MEMHUB, "uninstall"], stdin=terminal, stdout=terminal, stderr=terminal, check=True, timeout=120)
+    shown = os.read(keyboard, 4096).decode()
+    os.close(keyboard)
+    os.close(terminal)
+    assert "notes in Codex" in shown and "Switch them on again? [y/N]" in shown
+    assert ("notes" in codex.read_text(encoding="utf-8")) == is_back
 
 
 def test_the_commands(cli, claude, codex):

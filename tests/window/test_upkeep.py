@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from memhub.core.installation import Installation
+from tests.support.folders import write
 from tests.support.programs import wait_until
 from tests.support.releases import PACKAGE, releases  # noqa: F401
 
@@ -33,6 +34,20 @@ def test_the_switches_then_removal_from_every_tool(window, user, user_home):
     window.toast("was removed")
     assert not list((user_home / ".codex").glob("*.toml")) and user.recall("Keep me")
     expect(window.open("/settings").field("Start at login")).not_to_be_checked()
+
+
+def test_removal_offers_to_put_back_the_servers_that_were_switched_off(window, user, user_home):
+    config = write(user_home / ".codex/config.toml", '[mcp_servers.notes]\ncommand = "notes"\n')
+    user("client.connect", client="codex")
+    user("server.disable", name="notes", clients="codex")
+    window.open("/settings/about?remove=1").sees("notes", "#switched-off")
+    window.click("Remove")
+    window.toast("was removed")
+    assert "notes" not in config.read_text()
+    window.open("/settings/about?remove=1").field("Put them back, switched on").check()
+    window.click("Remove")
+    window.toast("was removed")
+    assert 'command = "notes"' in config.read_text()
 
 
 def test_an_update_is_found_refused_when_damaged_and_then_fetched(window, releases):  # noqa: F811

@@ -9,11 +9,13 @@ import click
 
 from memhub.cli.options import command_line_caller, common_parameters, open_hub, wants_json
 from memhub.cli.output import ProgressLine, print_json, print_lines, warn
+from memhub.cli.questions import QUESTIONS
 from memhub.cli.views import render
 from memhub.core.errors import HubError, InvalidInput, unknown
 from memhub.core.inputs import Parameter
 from memhub.core.limits import MAX_REQUEST_BYTES, request_too_large
 from memhub.core.operation import Effect, Operation
+from memhub.core.tool_names import agent_name
 from memhub.domains import domain_operations, find_operation
 
 # No real argument holds a NUL, so it can mark one that only looks like an option.
@@ -83,8 +85,11 @@ def _run(operation: Operation, /, _by: str | None = None, **given: Any) -> None:
         for parameter in operation.parameters
         if given[parameter.name] not in (None, ())
     }
+    hub, caller = open_hub(), command_line_caller(_by and agent_name(_by))
+    if operation.name in QUESTIONS and _can_ask():
+        arguments |= QUESTIONS[operation.name](hub, caller, arguments)
     with ProgressLine() as progress:
-        result = open_hub().call(operation.name, arguments, command_line_caller(_by), progress=progress)
+        result = hub.call(operation.name, arguments, caller, progress=progress)
     if wants_json():
         print_json(result)
     else:
@@ -94,6 +99,10 @@ def _run(operation: Operation, /, _by: str | None = None, **given: Any) -> None:
             warn(f"Note: {notice}")
     if result.get("ok") is False:  # A check that ran to its end, and found a fault.
         raise click.exceptions.Exit(1)
+
+
+def _can_ask() -> bool:
+    return not wants_json() and all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
 
 
 def _value(parameter: Parameter, given: Any) -> Any:

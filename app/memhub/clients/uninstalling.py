@@ -1,6 +1,7 @@
 """Taking MemHub out of every tool, and on request deleting its data."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Annotated
 
 from memhub.clients.catalog import CLIENTS
@@ -9,6 +10,7 @@ from memhub.clients.connecting import ClientChange, ClientChanges, change_each
 from memhub.clients.connection import Connection, noted_connections
 from memhub.clients.data_folder import delete_our_data
 from memhub.clients.servers.purging import spare_only_definitions
+from memhub.clients.servers.putting_back import SwitchedOff, put_servers_back, switched_off
 from memhub.core.call import Call
 from memhub.core.errors import Conflict
 from memhub.core.operation import Effect, operation
@@ -24,6 +26,10 @@ class Uninstalled(ClientChanges):
     left: list[str]
     # The entry that started the app at login, if there was one.
     login_entry: str | None
+    # The user's servers that MemHub had taken out of a tool's config: those that it put back, and those still out.
+    put_back: list[SwitchedOff]
+    switched_off: list[SwitchedOff]
+    dry_run: bool
 
 
 @operation("client.uninstall", Effect.DESTROY, person_only=True, lock="manual")
@@ -31,6 +37,9 @@ def uninstall(
     call: Call,
     *,
     purge: Annotated[bool, "Also delete every memory, task and backup on this computer, for good."] = False,
+    put_back: Annotated[
+        bool | None, "Switch on again the MCP servers that you switched off in MemHub. Default: no; a terminal asks."
+    ] = None,
     dry_run: DryRun = False,
 ) -> Uninstalled:
     """Disconnect every AI tool, globally and in each project, and stop starting at login.
@@ -47,16 +56,32 @@ def uninstall(
         distinct = noted | {c.note_name: c for c in here if c.note_name not in noted and c.is_mentioned()}
         return [replace(connection, spares_shared=False) for connection in distinct.values()]
 
+    aside = switched_off(call.home)
+    # First, since a connection may be the only record of where a tool keeps its config.
+    back, failures = put_servers_back(call, aside, dry_run) if put_back else ([], [])
     result = change_each(call, everywhere, "disconnected", dry_run)
+    failures += result.failures
     login_entry = _stop_starting_at_login(call, dry_run)
-    purged = purge and result.ok and not dry_run
+    purged = purge and not failures and not dry_run
     if purge and dry_run:
         call.notice("Purging would delete MemHub's data in {path}.", path=call.home.root)
     elif purge and not result.ok:
         call.notice("The data was kept, since a tool is still connected. Mend its file and run this again.")
+    elif purge and failures:
+        call.notice("The data was kept, since a server could not be put back. Mend its tool's file and run this again.")
     left = _purge(call) if purged else []
-    changed = _each_change_once(result.clients)
-    return Uninstalled(result.ok, changed, result.failures, str(call.home.root), purged, left, login_entry)
+    return Uninstalled(
+        ok=not failures,
+        clients=_each_change_once(result.clients),
+        failures=failures,
+        home=str(call.home.root),
+        purged=purged,
+        left=left,
+        login_entry=login_entry,
+        put_back=back,
+        switched_off=[each for each in aside if each not in back and Path(each.file).exists()],
+        dry_run=dry_run,
+    )
 
 
 def _each_change_once(clients: list[ClientChange]) -> list[ClientChange]:

@@ -81,6 +81,13 @@ def show_repair(result: Result) -> Iterator[str]:
 
 def show_uninstall(result: Result) -> Iterator[str]:
     yield from show_connect_all(result, "No tool was connected.")
+    if result["put_back"]:
+        yield "These would be switched on again:" if result["dry_run"] else "Switched on again:"
+        yield from (f"  {each['server']} in {each['name']}" for each in result["put_back"])
+    if result["switched_off"]:
+        yield "These MCP servers, which you switched off, are still out of their tools:"
+        yield from (f"  {each['server']} in {each['name']}, kept in {each['file']}" for each in result["switched_off"])
+        yield "To put them back, run this before you remove the program: memhub uninstall --put-back"
     if result["login_entry"]:
         yield f"Uninstalling also removes the entry that starts MemHub at login: {result['login_entry']}"
     if not result["purged"]:
