@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memhub.core.errors import Conflict, Refused
+from memhub.core.errors import Conflict, InvalidInput, Refused
 from memhub.transfer.escapes import cell, from_cell, from_inert_markdown, inert_markdown
+from memhub.transfer.records import wire
 from tests.support.devices import device, fill, memories, query, records
 
 
@@ -69,7 +70,7 @@ def test_one_project_can_be_exported(user, tmp_path):
     assert memories(other) == ["Use pnpm 9"]
 
 
-def test_only_an_earlier_export_is_replaced_unasked(user, agent, tmp_path):
+def test_another_file_is_replaced_only_by_force(user, agent, tmp_path):
     (notes := tmp_path / "notes.md").write_text("Mine")
     with pytest.raises(Conflict):
         export(user, notes)
@@ -79,10 +80,56 @@ def test_only_an_earlier_export_is_replaced_unasked(user, agent, tmp_path):
     assert export(user, export(user, notes, force=True)).read_text() != "Mine"
 
 
+def test_exports_to_a_folder_on_one_day_all_stay(user, tmp_path):
+    fill(user)
+    full = export(user, tmp_path)
+    before = full.read_bytes()
+    user.remember("Since")
+    paths = [full, export(user, tmp_path, project="shop"), export(user, tmp_path), export(user, tmp_path)]
+    assert len(set(paths)) == 4 and full.read_bytes() == before
+    assert paths[1].stem.endswith("-shop")
+    assert export(user, tmp_path, force=True) == full and b"Since" in full.read_bytes()
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.csv", "out.md"])
+@pytest.mark.parametrize("options", [{}, {"project": "shop"}])
+def test_a_script_exports_to_one_path_again_and_no_earlier_export_is_lost(user, tmp_path, name, options):
+    fill(user)
+    (folder := tmp_path / "exports").mkdir()
+    seen = []
+    for text in ("First", "Second", "Third"):
+        user.remember(text, project="shop")
+        for _ in range(2):
+            assert export(user, folder / name, **options) == folder / name
+        seen.append((folder / name).read_bytes())
+        assert text.encode() in seen[-1]
+    assert sorted(path.read_bytes() for path in folder.iterdir()) == sorted(seen)
+    user.remember("Fourth", project="shop")
+    export(user, folder / name, force=True, **options)
+    assert len(list(folder.iterdir())) == 3
+
+
+@pytest.mark.parametrize(("name", "other_format"), [("out.jsonl", "csv"), ("out.csv", "markdown"), ("out.md", "jsonl")])
+def test_a_narrower_or_different_export_does_not_take_a_full_ones_name(user, tmp_path, name, other_format):
+    fill(user)
+    before = export(user, tmp_path / name).read_bytes()
+    for options in ({"project": "shop"}, {"format": other_format}):
+        with pytest.raises(Conflict, match="fuller export"):
+            export(user, tmp_path / name, **options)
+    assert (tmp_path / name).read_bytes() == before
+
+
+def test_no_force_replaces_the_stores_own_files(user, hub):
+    user.remember("Kept")
+    for suffix in ("", "-wal"):
+        with pytest.raises(InvalidInput):
+            export(user, f"{hub.home.database}{suffix}", force=True)
+
+
 def test_a_cut_export_says_so_and_a_newer_one_is_refused(user, take, tmp_path):
     other = device(tmp_path / "other")
     fill(other)
     header, *lines = export(other, tmp_path / "whole.jsonl").read_text(encoding="utf-8").splitlines()
     assert "cut short" in take("cut.jsonl", "\n".join([header, *lines[:-1]]))["notices"][0]
     with pytest.raises(Refused, match="Update MemHub"):
-        take("new.jsonl", "\n".join([json.dumps({"memhub": 2}), *lines]))
+        take("new.jsonl", "\n".join([json.dumps({"memhub": wire.FORMAT + 1}), *lines]))

@@ -33,6 +33,32 @@ def test_a_file_is_previewed_and_memories_exported(window, user, user_home):
     assert "Exported" in next(user_home.glob("*.csv")).read_text(encoding="utf-8")
 
 
+def test_a_second_export_replaces_the_first_only_when_forced(window, user, user_home):
+    for text, files in (("First", 1), ("Second", 2), ("Forced", 2)):
+        user.remember(text)
+        window.open("/settings/data").click("Export…", "#export-csv")
+        window.field("Folder or file").fill("~/out.csv")
+        window.get_by_label("Force replacing").set_checked(text == "Forced")
+        window.click("Export")
+        window.sees("The earlier export is kept") if text == "Second" else window.lacks("The earlier export is kept")
+        window.sees("Saved as")
+        assert len(list(user_home.glob("*.csv"))) == files
+    assert "Forced" in (user_home / "out.csv").read_text(encoding="utf-8")
+
+
+def test_a_different_profile_is_replaced_only_on_request(window, user, tmp_path):
+    other = device(tmp_path / "other")
+    other("settings.set", name="profile", value="Theirs")
+    user("settings.set", name="profile", value="Mine")
+    window.open("/settings/data").click("Import…")
+    window.field("File or folder").fill(other("data.export", path=str(tmp_path))["path"])
+    window.click("Preview")
+    window.sees("Your profile", "#differing")
+    window.click("Import and replace mine")
+    window.sees("Imported", "#outcome")
+    assert user("settings.get", name="profile")["value"] == "Theirs"
+
+
 def test_a_backup_is_restored_with_one_click_and_that_is_undone(window, user):
     user("settings.set", name="backup.every_hours", value=0)
     user.remember("Early")

@@ -4,14 +4,15 @@ import csv
 import io
 import os
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Struct
 
 from memhub.core import clock
 from memhub.core.call import Call
-from memhub.core.errors import Conflict, InvalidInput
+from memhub.core.errors import InvalidInput
 from memhub.core.ids import new_id
 from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
@@ -19,13 +20,14 @@ from memhub.memory.models import CURRENT, Memory
 from memhub.projects.models import GLOBAL, project_names
 from memhub.projects.resolve import require_project
 from memhub.store.database import reading, sql
+from memhub.transfer import export_files
+from memhub.transfer.belongings import belongings
 from memhub.transfer.escapes import CSV_COLUMNS, MARKDOWN_MARK, cell, inert_markdown
+from memhub.transfer.export_files import Format
 from memhub.transfer.records import wire
 from memhub.transfer.sync.sharing import Share
 
-Format = Literal["jsonl", "markdown", "csv"]
 _BY_SUFFIX: dict[str, Format] = {".md": "markdown", ".markdown": "markdown", ".csv": "csv"}
-_OUR_BEGINNINGS = (b'{"memhub":', MARKDOWN_MARK.encode(), "\ufeff".encode() + ",".join(CSV_COLUMNS).encode())
 _PAGE = 500
 
 
@@ -33,6 +35,8 @@ class Exported(Struct):
     path: str
     format: Format
     records: int
+    # Where the export that had this name has gone.
+    earlier: str | None = None
 
 
 @operation("data.export", Effect.READ, person_only=True, lock="manual")
@@ -42,45 +46,40 @@ def export(
     *,
     format: Annotated[Format | None, "Default: by the file's ending, else jsonl."] = None,
     project: Annotated[str | None, "Only this project. Default: all."] = None,
-    force: Annotated[bool, "Replace a file that is not an earlier export."] = False,
+    force: Annotated[bool, "Replace any file of that name, and keep no copy of it."] = False,
 ) -> Exported:
-    """Export to a file.
+    """Export to a file. An earlier export of that name is kept beside it, with its date.
 
-    JSONL holds every record with its history, and imports back without loss. CSV holds the memories, and Markdown
-    the current ones.
+    JSONL holds every record with its history, the profile, your recipes and your skills, and imports back without
+    loss. CSV holds the memories, and Markdown the current ones.
     """
     target = call.path(path)
     format = format or _BY_SUFFIX.get(target.suffix.lower(), "jsonl")
-    if target.is_dir():
-        target /= f"memhub-{clock.now()[:10]}.{'md' if format == 'markdown' else format}"
+    if is_folder := target.is_dir():
+        target /= export_files.name_in_folder(format, project)
     target = Path(os.path.realpath(target))
-    _check_target(call, target, force)
+    export_files.require_place(call, target)
+    if not (force or is_folder):
+        export_files.require_same_export(target, format, is_narrow=bool(project))
     project_id = require_project(project, call.caller.folder).id if project and project != GLOBAL else project or None
     if project_id == GLOBAL and format == "jsonl":
         raise InvalidInput("JSONL takes everything or one project. For global memories alone, use CSV or Markdown.")
-    staged = target.with_name(f".{target.name}.{new_id()}.tmp")
+    staged, earlier = target.with_name(f".{target.name}.{new_id()}.tmp"), None
     try:
         staged.touch(mode=0o600)
         with staged.open("wb") as file, reading():
             count = {"jsonl": _jsonl, "markdown": _markdown, "csv": _csv}[format](call, project_id, file.write)
             file.flush()
             os.fsync(file.fileno())
-        staged.replace(target)
+        if is_folder and not force:
+            target = export_files.put_beside(staged, target)
+        else:
+            earlier = None if force else export_files.keep_earlier(target, staged)
+            staged.replace(target)
     finally:
-        staged.unlink(missing_ok=True)
-    return Exported(str(target), format, count)
-
-
-def _check_target(call: Call, target: Path, force: bool) -> None:
-    if not target.parent.is_dir():
-        raise InvalidInput("There is no folder {path}. Create it, or choose another.", path=target.parent)
-    if target.exists() and (not target.is_file() or target == call.home.database.resolve()):
-        raise InvalidInput("{path} is not a file that an export may replace. Choose another name.", path=target)
-    if target.exists() and not force:
-        with target.open("rb") as file:
-            beginning = file.read(200)
-        if beginning and not beginning.startswith(_OUR_BEGINNINGS):
-            raise Conflict("{path} exists and is not an export. Choose another name, or use --force.", path=target)
+        with suppress(OSError):  # On a read-only disk this fails too, and would hide why the export did.
+            staged.unlink()
+    return Exported(str(target), format, count, str(earlier) if earlier else None)
 
 
 def _jsonl(call: Call, project_id: str | None, write: Callable[[bytes], object]) -> int:
@@ -92,6 +91,9 @@ def _jsonl(call: Call, project_id: str | None, write: Callable[[bytes], object])
 
     records = [record for record in wire.changed_records() if not share or steps(*record)]
     write(wire.line(wire.Header.ours(len(records))))
+    if not share:  # Ahead of the records, so that a file that is cut short always lacks some of those.
+        for belonging in belongings(call):
+            write(wire.line(belonging))
     for done, (record_type, id) in enumerate(records, 1):
         write(b"".join(wire.lines(record_type, id, steps(record_type, id))))
         if done % _PAGE == 0:

@@ -19,6 +19,12 @@ def show_import(result: Result) -> Iterator[str]:
         yield from (f"  {sample}" for sample in result["samples"])
     if result["known"]:
         yield f"Already here: {result['known']:,}"
+    if result["differing"]:
+        names = (
+            each["kind"] if each["kind"] == "profile" else "{kind} {name}".format(**each)
+            for each in result["differing"]
+        )
+        yield f"Kept yours, which the file has otherwise: {', '.join(names)}. To use the file's, add --replace."
     if result["skipped"]:
         yield f"Skipped: {result['skipped']:,}"
     yield from (f"  {problem['file']}, line {problem['line']}: {problem['message']}" for problem in result["problems"])
@@ -26,8 +32,10 @@ def show_import(result: Result) -> Iterator[str]:
         yield f"To take it back: memhub data undo-import {result['id']}"
 
 
-def show_export(result: Result) -> list[str]:
-    return [f"Wrote {result['records']:,} record(s) to {result['path']}"]
+def show_export(result: Result) -> Iterator[str]:
+    yield f"Wrote {result['records']:,} record(s) to {result['path']}"
+    if result["earlier"]:
+        yield f"The earlier export is kept as {result['earlier']}. With --force, none is kept."
 
 
 def show_imports(result: Result) -> list[str]:

@@ -17,6 +17,8 @@ from memhub.memory.models import default_tier
 from memhub.store.backup_files import back_up
 from memhub.store.database import explain_failure, reading, sql
 from memhub.store.labels import shorten
+from memhub.transfer.imports import belongings
+from memhub.transfer.imports.belongings import Named, Offer
 from memhub.transfer.imports.matching import IMPORTER, UNDONE, Matcher
 from memhub.transfer.imports.source import Draft, Found, Ours, Source
 from memhub.transfer.models import ImportRun
@@ -52,6 +54,8 @@ class Imported(Struct, kw_only=True):
     added: dict[str, int]
     # How many were here already, or were forgotten here.
     known: int = 0
+    # The profile, settings, recipes and skills that differ from those here, which were kept.
+    differing: list[Named] = field(default_factory=list)
     projects: list[str]
     samples: list[str]
     skipped: int = 0
@@ -60,8 +64,10 @@ class Imported(Struct, kw_only=True):
 
 
 class Loader:
-    def __init__(self, call: Call, source: Source, format: str, dry_run: bool) -> None:
+    def __init__(self, call: Call, source: Source, format: str, dry_run: bool, *, replace: bool = False) -> None:
         self._call, self._source, self._vetter = call, source, Vetter()
+        self._may_replace, self._is_backed_up = replace, False
+        self._offers = belongings.Offers(self._vetter)
         self._matcher = Matcher(call, source, dry_run)
         self._run = ImportRun(path=str(source.path), format=format)
         self._added: Counter[str] = Counter()
@@ -89,15 +95,14 @@ class Loader:
             raise
 
     def _load(self, found: Iterable[Found]) -> Imported:
-        call, result, is_backed_up = self._call, self.result, False
+        call, result = self._call, self.result
         for batch in self._batches(found):
             if result.dry_run:
                 with reading():
                     self._take(batch, None)
             else:
-                if not is_backed_up and self._has_news(batch):
-                    back_up(call.home, "before-import")
-                    is_backed_up = True
+                if not self._is_backed_up and self._has_news(batch):
+                    self._back_up()
                 with call.transaction():
                     before = wire.last_seq()
                     self._take(batch, Receiver(call))
@@ -105,7 +110,9 @@ class Loader:
                 self._saved = self._added.total()
             if len(batch) == _BATCH:
                 call.progress(self._source.done, self._source.total)
-        if self._run.spans:
+        taken = [offer.of for offer in self._offers.found.values() if self._take_offer(offer)]
+        self._tell_of_belongings(taken)
+        if self._run.spans or (taken and not result.dry_run):
             Receiver(call).finish()
             with call.transaction():
                 ImportRun.update(finished_at=clock.now()).where(ImportRun.id == self._run.id).execute()
@@ -130,6 +137,38 @@ class Loader:
         result.problems.sort(key=lambda problem: (problem.file, problem.line))
         return result
 
+    def _back_up(self) -> None:
+        if not self._is_backed_up:
+            back_up(self._call.home, "before-import")
+            self._is_backed_up = True
+
+    def _take_offer(self, offer: Offer) -> bool:
+        here = belongings.state_of(self._call, offer.of)
+        if here == offer.state:
+            self.result.known += 1
+            return False
+        if here is not None and not self._may_replace:
+            self.result.differing.append(offer.of)
+            return False
+        self._added[offer.of.kind] += 1
+        if not self.result.dry_run:
+            self._back_up()
+            change = belongings.take(self._call, offer)
+            with self._call.transaction():
+                belongings.note(self._run.id, change)
+                self._save_run()
+        return True
+
+    def _tell_of_belongings(self, taken: list[Named]) -> None:
+        """These steer every tool, so none comes in unmentioned."""
+        notice = self._call.notice
+        if any(each.kind == "profile" for each in taken):
+            notice("It holds a profile, which every tool is told when it starts.")
+        if names := [each.name for each in taken if each.kind == "recipe"]:
+            notice("It holds recipes, which say what their workflows run: {names}.", names=names)
+        if names := [each.name for each in taken if each.kind == "skill"]:
+            notice("It holds skills: {names}. A new skill is in no tool until you enable it.", names=names)
+
     def _batches(self, found: Iterable[Found]) -> Iterator[list[tuple[Found, Any]]]:
         """Reading, checking and masking happen here, outside the write lock."""
         batch: list[tuple[Found, Any]] = []
@@ -140,6 +179,9 @@ class Loader:
                 continue
             for item in [outcome] if isinstance(outcome, Ours) else outcome:
                 try:
+                    if isinstance(item, Ours) and belongings.is_belonging(item.value):
+                        self._offers.add(item.value)
+                        continue
                     batch.append((each, self._vetter.entry(item.value) if isinstance(item, Ours) else self._vet(item)))
                 except InvalidInput as error:
                     if isinstance(error, Unknown) and isinstance(item, Ours) and item.is_from_newer:
@@ -248,11 +290,14 @@ class Loader:
             is_first = not run.spans
             is_adjacent = run.spans and run.spans[-1][1] == before
             run.spans = [*run.spans[:-1], [run.spans[-1][0], last]] if is_adjacent else [*run.spans, [before + 1, last]]
-            run.counts = dict(+(self._added + self._matcher.added))
-            sql("DELETE FROM import_run WHERE id = ?", run.id)
-            run.insert_row()
+            self._save_run()
             if is_first and may_go_on:  # So that one cut short still counts as a change to back up.
                 self._call.touch("started", "import", None)
+
+    def _save_run(self) -> None:
+        self._run.counts = dict(+(self._added + self._matcher.added))
+        sql("DELETE FROM import_run WHERE id = ?", self._run.id)
+        self._run.insert_row()
 
     def _skip(self, found: Found, error: HubError) -> None:
         self.result.skipped += 1

@@ -15,6 +15,7 @@ from memhub.transfer.imports import finding
 from memhub.transfer.imports.detecting import detect
 from memhub.transfer.imports.loading import Imported, Loader
 from memhub.transfer.imports.source import DateOrder, Source, given
+from memhub.transfer.imports.undoing import LAST_MADE_FIRST
 from memhub.transfer.models import ImportRun
 from memhub.transfer.records.rights import reporting_rights
 
@@ -59,6 +60,7 @@ def import_data(
     ] = None,
     encoding: Annotated[str | None, "The file's encoding, such as gbk. Default: detected."] = None,
     dates: Annotated[DateOrder | None, "Whether 01/02/2026 has the day or the month first."] = None,
+    replace: Annotated[bool, "Use an export's profile, settings, recipes and skills where yours differ."] = False,
 ) -> Imported:
     """Import memories and more from another tool or an export. The format is told from the content.
 
@@ -72,11 +74,11 @@ def import_data(
     if format.name in ("markdown", "claude-code"):
         source.project = source.project or finding.project_of(source.path)
     with in_bulk(), reporting_rights(call):
-        result = Loader(call, source, format.name, dry_run).load(format.read(source))
+        result = Loader(call, source, format.name, dry_run, replace=replace).load(format.read(source))
     if dry_run and result.added.keys() & {"agent", "role", "team"}:
         call.notice("It holds agents, roles or teams, which can change what your AI tools may do.")
-    result.options = given(project=project, encoding=encoding, dates=dates)
-    if result.problems and not (result.added or result.known):
+    result.options = given(project=project, encoding=encoding, dates=dates, replace="true" if replace else None)
+    if result.problems and not (result.added or result.known or result.differing):
         first = result.problems[0]
         raise InvalidInput(
             "Nothing could be imported. {path}, line {line}: {cause}",
@@ -90,7 +92,7 @@ def import_data(
 @operation("data.imports", Effect.READ)
 def imports(call: Call) -> Imports:
     """List the imports made on this device, newest first."""
-    runs = ImportRun.select().order_by(ImportRun.created_at.desc()).limit(100)
+    runs = ImportRun.select().order_by(LAST_MADE_FIRST).limit(100)
     return Imports(
         [
             ImportView(r.id, r.path, r.format, r.created_at, r.counts, bool(r.finished_at), bool(r.undone_at))

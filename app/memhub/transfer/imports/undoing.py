@@ -3,6 +3,7 @@
 import json
 from typing import Annotated
 
+import peewee
 from msgspec import Struct
 
 from memhub.core import clock
@@ -16,6 +17,7 @@ from memhub.search import scanning
 from memhub.store.database import empty_journal, sql
 from memhub.store.links import Link, links_of
 from memhub.store.records import Record
+from memhub.transfer.imports import belongings
 from memhub.transfer.imports.matching import UNDONE
 from memhub.transfer.models import ImportRun
 from memhub.transfer.records.receiving import Receiver
@@ -24,6 +26,8 @@ from memhub.transfer.records.wire import steps_of
 from memhub.transfer.sync.remotes import exclusively
 
 _BATCH = 500
+# Not by their dates, since a clock may have been wrong.
+LAST_MADE_FIRST = peewee.SQL("rowid DESC")
 
 
 class Undone(Struct):
@@ -37,7 +41,8 @@ class Undone(Struct):
 def undo_import(call: Call, id: Annotated[str | None, "The import's id. Default: the latest."] = None) -> Undone:
     """Take out what an import added. What has been edited since stays."""
     run = _find(id)
-    result = Undone(run.id, 0, 0)
+    taken_back = belongings.take_back(call, run.id)
+    result = Undone(run.id, taken_back.count(True), taken_back.count(False))
     # Last in, first out: a link goes before its ends, and a project after all that is in it.
     records = sql(
         "SELECT record_type, record_id FROM json_each(?) span CROSS JOIN revision "
@@ -63,7 +68,7 @@ def undo_import(call: Call, id: Annotated[str | None, "The import's id. Default:
 
 
 def _find(id: str | None) -> ImportRun:
-    runs: list[ImportRun] = list(ImportRun.select().order_by(ImportRun.created_at.desc()))
+    runs: list[ImportRun] = list(ImportRun.select().order_by(LAST_MADE_FIRST))
     run = next((run for run in runs if (run.id == clean_id(id) if id else not run.undone_at)), None)
     if run is None:
         raise NotFound("There is no such import to undo. See 'memhub data imports'.")

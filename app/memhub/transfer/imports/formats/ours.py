@@ -16,7 +16,7 @@ def recognises(row: Row) -> bool:
 
 
 def read(source: Source) -> Iterator[Found]:
-    header, count = wire.Header(wire.FORMAT), 0
+    header, ids, damaged = wire.Header(wire.FORMAT), set(), 0
     for number, value in values_of(source, source.path):
         if isinstance(value, dict) and "memhub" in (values := Row(value, source).values):
             try:
@@ -26,10 +26,12 @@ def read(source: Source) -> Iterator[Found]:
             if header.memhub > wire.FORMAT:
                 raise wire.needs_update()
         else:
-            count += 1
+            if isinstance(value, dict) and "revisions" in value:  # A long history takes several lines.
+                ids.add(str(value.get("id")))
+            damaged += isinstance(value, InvalidInput)
             outcome = value if isinstance(value, InvalidInput) else Ours(value, header.is_from_newer)
             yield Found(source.path, number, outcome)
-    if count < (header.records or 0):
+    if (count := len(ids) + damaged) < (header.records or 0):
         source.notice(
             "The file was cut short: it has {count} of its {total} records.", count=count, total=header.records
         )
