@@ -36,19 +36,18 @@ def require_place(call: Call, target: Path) -> None:
         raise InvalidInput("{path} is not a file that an export may replace. Choose another name.", path=target)
 
 
-def require_same_export(target: Path, format: Format, *, is_narrow: bool) -> None:
+def require_same_export(call: Call, target: Path, format: Format, *, is_narrow: bool) -> None:
     """Only an export like this one gives up its name, as when a script runs again."""
     if not _has_content(target):
         return
     with target.open("rb") as file:
         beginning = file.read(200)
+    in_window = call.translate("Choose another name, or force replacing it.")
+    advice = "Choose another name, or use --force." if call.caller.via == "cli" else in_window
     if not beginning.startswith(tuple(_BEGINNINGS.values())):
-        raise Conflict("{path} exists and is not an export. Choose another name, or force replacing it.", path=target)
+        raise Conflict("{path} exists and is not an export. {advice}", path=target, advice=advice)
     if not beginning.startswith(_BEGINNINGS[format]) or (is_narrow and _is_wide(target, format)):
-        raise Conflict(
-            "{path} is a fuller export, or one in another format. Choose another name, or force replacing it.",
-            path=target,
-        )
+        raise Conflict("{path} is a fuller export, or one in another format. {advice}", path=target, advice=advice)
 
 
 def put_beside(staged: Path, wanted: Path) -> Path:

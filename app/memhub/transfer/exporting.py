@@ -53,15 +53,16 @@ def export(
     JSONL holds every record with its history, the profile, your recipes and your skills, and imports back without
     loss. CSV holds the memories, and Markdown the current ones.
     """
+    found = require_project(project, call.caller.folder) if project and project != GLOBAL else None
+    project_id = found.id if found else project or None
     target = call.path(path)
     format = format or _BY_SUFFIX.get(target.suffix.lower(), "jsonl")
     if is_folder := target.is_dir():
-        target /= export_files.name_in_folder(format, project)
+        target /= export_files.name_in_folder(format, found.name if found else project)
     target = Path(os.path.realpath(target))
     export_files.require_place(call, target)
     if not (force or is_folder):
-        export_files.require_same_export(target, format, is_narrow=bool(project))
-    project_id = require_project(project, call.caller.folder).id if project and project != GLOBAL else project or None
+        export_files.require_same_export(call, target, format, is_narrow=bool(project))
     if project_id == GLOBAL and format == "jsonl":
         raise InvalidInput("JSONL takes everything or one project. For global memories alone, use CSV or Markdown.")
     staged, earlier = target.with_name(f".{target.name}.{new_id()}.tmp"), None
