@@ -1,10 +1,15 @@
+import random
+import sys
+from itertools import pairwise
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from memhub.core.logs import log, log_path
-from memhub.core.redaction import mask_secrets
+from memhub.core.redaction import MASK, find_secrets, mask_secrets
 from memhub.transfer.records import vetting
+from tests.support.masking import fill, templates
 
 # Put together here, so that no scanner takes this file for a leak.
 RANDOM = "aB3dE5fG7hJ9kL1mN2pQ4rS6tU8vW0xY1zA2"
@@ -112,6 +117,73 @@ def test_a_credential_is_masked_and_its_sentence_kept(template, secret):
 )
 def test_talk_about_credentials_is_left_alone(text):
     assert mask_secrets(text) == (text, 0)
+
+
+def test_each_listed_secret_is_found_and_nothing_around_it():
+    cases = [fill(template) for template in templates("secrets.txt")]
+    assert [mask_secrets(text)[0] for text, spans in cases if find_secrets(text) != spans] == []
+
+
+def test_no_listed_ordinary_text_is_changed():
+    texts = [fill(template, seed)[0] for template in templates("ordinary.txt") for seed in range(3)]
+    assert [text for text in texts if find_secrets(text)] == []
+
+
+@pytest.mark.parametrize("body", ["<any20>", "<any32>", "<url43>", "<base60>", "<hex32>", "<lownum40>", "<upper32>"])
+def test_nearly_every_key_of_an_unknown_vendor_is_found(body):
+    """A random run can happen to read like words."""
+    cases = [fill(f"Deploy with ⟦zq_live_{body}⟧ from now on.", seed) for seed in range(300)]
+    assert sum(find_secrets(text) == spans for text, spans in cases) >= 291
+
+
+@pytest.mark.parametrize("name", ["", "key", "name", "remote", "branch", "project_key"])
+@pytest.mark.parametrize(
+    "form", ["{}", "github.com/acme/{}", "git@github.com:acme/{}.git", "https://a.test/{}.git", "/srv/{}", "feature/{}"]
+)
+def test_a_project_is_never_taken_for_a_key(form, name):
+    for project in ("sk-2024-marketing-landing-page", "sk-77-Fix-OAuth2-Redirect-Loop", "hf_speech_models_2031_eval"):
+        assert find_secrets(form.format(project), name) == []
+
+
+def test_a_long_value_is_masked_to_its_end():
+    text, spans = fill("SERVICE_CREDENTIALS=⟦<base3000>==⟧ is set")
+    assert find_secrets(text) == spans
+
+
+def test_a_certificate_is_left_alone():
+    text, _ = fill("-----BEGIN CERTIFICATE-----⏎" + "<base64>⏎" * 5 + "<base38>==⏎-----END CERTIFICATE-----")
+    assert find_secrets(text) == []
+
+
+def test_masked_text_has_nothing_left_to_mask():
+    """Pieces of the cases are run together, so that one secret's mask changes what stands around the next."""
+    chance = random.Random(0)
+    texts = [fill(template)[0] for template in templates("secrets.txt") + templates("ordinary.txt")]
+    for _ in range(1500):
+        pieces = [text[chance.randrange(8) :][: chance.randrange(8, 90)] for text in chance.sample(texts, 4)]
+        text, name = chance.choice(["", " ", "\n", ", "]).join(pieces), chance.choice(["", "", "", "password", "token"])
+        spans, (masked, count) = find_secrets(text, name), mask_secrets(text, name)
+        edges = [edge for span in spans for edge in span]
+        assert all(0 <= first < second <= len(text) for first, second in pairwise(edges)), text
+        assert len(masked) == len(text) + sum(len(MASK) - (end - start) for start, end in spans) and count == len(spans)
+        assert mask_secrets(masked, name) == (masked, 0), text
+
+
+@pytest.mark.parametrize(
+    "unit", ["pw:", "password ", "密码是a1", "token=a1b2c3 ", "password,a\n", "a:b@", " -pa1", "sk-", "aB3", "curl -u "]
+)
+def test_the_work_grows_in_step_with_hostile_text(unit):
+    def calls(size):
+        events = []
+        sys.setprofile(lambda *_: events.append(None))
+        try:
+            find_secrets(unit * (size // len(unit)))
+        finally:
+            sys.setprofile(None)
+        return len(events)
+
+    calls(2000)  # The patterns are compiled on first use.
+    assert calls(4000) < 2.5 * calls(2000)
 
 
 @given(st.text(), st.sampled_from(" \n\"'=:(是"), st.text())
