@@ -29,7 +29,15 @@ DOMAINS: dict[str, tuple[str, tuple[str, ...]]] = {
     ),
     "project": (
         "The projects that memories belong to.",
-        ("projects.operations", "projects.binding", "briefing.exploring", "briefing.includes", "transfer.merging"),
+        (
+            "projects.operations",
+            "projects.binding",
+            "projects.similar",
+            "briefing.exploring",
+            "briefing.includes",
+            "transfer.merging",
+            "transfer.filing",
+        ),
     ),
     "client": (
         "Connect AI tools, and see how each stands.",

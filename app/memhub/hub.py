@@ -6,12 +6,13 @@ Importing this module is cheap. The store and each domain load when a call first
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from memhub import __version__
-from memhub.core.call import DISPATCHER, PERSON, Call, Caller, Progress, Scope
+from memhub.core.call import Call, Caller, Progress, Scope
 from memhub.core.errors import HubError, Refused, Translate, as_hub_error, unexpected
 from memhub.core.paths import Home
 from memhub.core.relay import relay, running_app
@@ -19,6 +20,8 @@ from memhub.domains import find_operation, public_operations
 
 if TYPE_CHECKING:
     from memhub.core.operation import Operation
+    from memhub.projects.callers import Whereabouts
+    from memhub.projects.place import Place
     from memhub.projects.resolve import Sighting
     from memhub.store.receipts import Receipt
 
@@ -31,6 +34,16 @@ MODEL_OPERATIONS = frozenset(
 AFTER_DESTROY = ("briefing.purge",)
 # The same for what runs keep of tasks and messages.
 AFTER_DESTROYING_WORK = ("run.sweep",)
+
+# Before these, every checkout is looked at. Any other call looks only at those of its own project.
+_ABOUT_ALL_PROJECTS = frozenset(
+    {"project.similar", "project.show", "project.init", "project.bind", "project.merge", "project.file"}
+    | {"sync.now", "sync.add", "data.export", "data.import", "dispatch.run"}
+)
+# Like a save, these say when their project is kept apart from one that may be the same.
+_SAYING_DOUBTS = frozenset({"memory.recall", "briefing.fetch", "briefing.show"})
+_FOLLOW_WAIT_SECONDS = 0.25
+_KEEPER = Caller("memhub", "background")
 
 
 class Hub:
@@ -107,8 +120,9 @@ class Hub:
         db.use(self.home)
         key = values.pop("idempotency_key", None)
         receipt = Receipt(call, key, operation.name, values) if key else None
-        sighting = _sight_project(operation, values, call)
-        call.transaction = partial(_transaction, operation, call, sighting if is_write else None, receipt)
+        where = _find_project(operation, values, call)
+        sighting = where.sighting if where and is_write else None
+        call.transaction = partial(_transaction, operation, call, sighting, receipt)
         try:
             _check_policy(operation, values, call, receipt)
             result = _run(operation, values, call, receipt)
@@ -122,6 +136,8 @@ class Hub:
             _purge_copies(call, operation.name)
 
         answer: dict[str, Any] = msgspec.to_builtins(result)
+        if where and not operation.name.startswith("graph."):  # Its results are server-memory's, key for key.
+            _explain_project(operation.name, where, call, answer)
         return answer | {"notices": call.notices} if call.notices else answer
 
     @contextmanager
@@ -146,7 +162,7 @@ def _check_policy(operation: "Operation", values: dict[str, Any], call: Call, re
     from memhub.store.database import sql
 
     caller = call.caller
-    if (caller.is_person and caller.name == PERSON) or caller.via in (DISPATCHER.via, "background"):
+    if not caller.is_agent:
         return
     has_role = (
         "SELECT 1 FROM agent, link WHERE name = ? COLLATE NOCASE AND source_id = agent.id AND link.deleted_at IS NULL"
@@ -215,15 +231,61 @@ def _purge_copies(call: Call, after: str) -> None:
             call.notice("A copy outside the store may remain. {cause}", cause=error.message(call.translate))
 
 
-def _sight_project(operation: "Operation", values: dict[str, Any], call: Call) -> "Sighting | None":
+def _find_project(operation: "Operation", values: dict[str, Any], call: Call) -> "Whereabouts | None":
     """Work out the call's project. This reads the caller's repository, so it comes before the lock."""
+    if operation.name in _ABOUT_ALL_PROJECTS:
+        _follow_checkouts(call, None)
+    if not (operation.scoped or call.caller.via == "mcp"):
+        return None
+    from memhub.core.operation import Effect
+    from memhub.projects.callers import placed, whereabouts
+
+    call.caller = placed(call, lambda: import_module("memhub.collab.presence").hooks_folder(call))
     if not operation.scoped:
         return None
-    from memhub.projects.resolve import sight
+    where = whereabouts(call, operation.name, values.pop("project", None), values)
+    call.scope, place = where.scope(), where.sighting.place if where.sighting else None
+    is_write = operation.effect is not Effect.READ and call.caller.via != "hook"
+    # Before a project is made, any known checkout may turn out to have come to the same remote.
+    concerned = None if is_write and place and not call.scope.project_id else call.scope.project_ids
+    followed = _follow_checkouts(call, concerned, place)
+    if followed:
+        call.scope = where.scope()
+    elif followed is False and call.caller.via == "hook":  # Silence is better than another project's memories.
+        call.scope = Scope(root=call.scope.root, is_open=False)
+    if is_write and where.sighting:
+        where.sighting.prepared()
+    return where
 
-    sighting = sight(values.pop("project", None), call.caller.folder)
-    call.scope = sighting.scope() if sighting else Scope()
-    return sighting
+
+def _follow_checkouts(call: Call, project_ids: list[str | None] | None, here: "Place | None" = None) -> bool | None:
+    """Part the checkouts that have come to differ. True if any was changed, False if one should have been."""
+    from memhub.projects.checkouts import changes
+    from memhub.projects.models import all_projects
+    from memhub.store import activity
+    from memhub.store.database import CANNOT_WRITE, writing
+
+    found = changes([each for each in all_projects() if project_ids is None or each.id in project_ids], here)
+    if not found:
+        return None
+    may_part, own = any(change.may_part for change in found), replace(call, caller=_KEEPER, touches=[])
+    follow = import_module("memhub.transfer.parting").follow
+    try:
+        with writing(None if may_part and call.caller.via != "hook" else _FOLLOW_WAIT_SECONDS):
+            follow(own, found)
+            activity.record(own, "project.follow")
+    except CANNOT_WRITE:
+        return False if may_part else None
+    return True
+
+
+def _explain_project(name: str, where: "Whereabouts", call: Call, answer: dict[str, Any]) -> None:
+    from memhub.projects.callers import explain_save
+
+    if where.is_save:
+        explain_save(call, where, answer.get("project_id", call.scope.project_id))
+    if where.sighting and (where.is_save or name in _SAYING_DOUBTS):
+        import_module("memhub.projects.similar").mention_doubt(call, where.sighting)
 
 
 @contextmanager
@@ -234,6 +296,7 @@ def _transaction(
     receipt: "Receipt | None",
     wait_seconds: float | None = None,
 ) -> Iterator[None]:
+    from memhub.projects.callers import noting_checkout
     from memhub.store import activity
     from memhub.store.database import db, writing
 
@@ -241,9 +304,10 @@ def _transaction(
         if receipt:
             receipt.check()
         if sighting:
-            call.scope = sighting.register(call)
+            call.scope = sighting.register(call)._replace(member_ids=call.scope.member_ids)
         changes_before, touches_before = db.connection().total_changes(), len(call.touches)
-        yield
+        with noting_checkout(call, sighting):
+            yield
         is_unreported = len(call.touches) == touches_before and db.connection().total_changes() != changes_before
         if is_unreported and operation.lock == "whole" and not operation.internal:
             call.touch("changed", operation.name.partition(".")[0], None, call.scope.project_id)

@@ -38,7 +38,7 @@ def test_a_line_becomes_a_memory_of_its_source_and_leaves_the_file(user, inbox, 
     assert [full[name] for name in ("text", "kind", "project", "tags", "author", "via")] == [
         *("Store UTC [masked]", "preference", "shop", ["time", "db"], "aider", "inbox")
     ]
-    assert (plain["project"], plain["author"]) == ("global", "inbox")
+    assert (plain["project"], plain["author"]) == ("unfiled", "inbox")
     assert inbox.read_bytes().strip() == b""
     assert user("inbox.ingest") == {"saved": 0, "already_known": 0, "set_aside": 0, "waiting": 0}
 

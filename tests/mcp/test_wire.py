@@ -156,7 +156,7 @@ def test_every_bad_line_gets_a_reply_and_the_server_goes_on(mcp):
 
 def test_started_at_home_it_uses_the_clients_roots(mcp, tmp_path):
     shop = make_repository(tmp_path / "my shop")
-    assert "for every project" in mcp().call("remember", text="Global")
+    assert "as unfiled" in mcp().call("remember", text="From nowhere")
     server = mcp(initialize=False)
     server.initialize(capabilities={"roots": {}})
     request = server.receive()

@@ -81,7 +81,7 @@ def test_the_id_of_a_replaced_memory_leads_to_its_successor(agent):
 
 
 def test_the_writer_is_told_when_other_projects_lose_a_global_memory(agent):
-    old = agent.remember("Indent with tabs")
+    old = agent.remember("Indent with tabs", project="global")
     (notice,) = agent("memory.remember", text="Indent with spaces", project="shop", replaces=[old])["notices"]
     assert notice.startswith(f"{old} applied to every project")
 

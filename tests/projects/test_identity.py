@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from memhub.core.errors import InvalidInput
-from memhub.projects.place import normalise_remote
+from memhub.projects.addresses import normalise_remote
 from tests.support.programs import commit, git, make_repository
 
 

@@ -102,9 +102,9 @@ def test_observations_are_memories_that_every_tool_shares(ours, user):
     ]
 
 
-def test_a_project_sees_its_own_graph_and_the_global_one(ours, mcp, tmp_path):
+def test_a_project_sees_its_own_graph_and_the_global_one(ours, user, mcp, tmp_path):
     shop, blog = (mcp("codex", "--profile", "graph", cwd=make_repository(tmp_path / n)) for n in ("shop", "blog"))
-    ours.call("create_entities", entities=[entity("Ada")])
+    user("graph.create_entities", entities=[entity("Ada")])
     shop.call("create_entities", entities=[entity("cart")])
     blog.call("delete_entities", entityNames=["cart"])
     seen = [[e["name"] for e in json.loads(server.call("read_graph"))["entities"]] for server in (ours, shop, blog)]

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.support.programs import make_repository
+from tests.support.programs import git, make_repository
 
 
 def choose(window, item, button=None, **fields):
@@ -84,3 +84,31 @@ def test_a_pack_is_made_deleted_and_brought_back(window, user):
     window.sees("No packs yet")
     window.click("Undo")
     window.sees("Refunds go through the ledger")
+
+
+def test_home_asks_whether_two_projects_are_one(window, user, tmp_path):
+    shop = make_repository(tmp_path / "shop", remote="https://example.com/acme/shop")
+    user.at(shop).remember("From the shop")
+    for name in ("fork", "moved"):
+        git(tmp_path, "clone", shop, name)
+        git(tmp_path / name, "remote", "set-url", "origin", f"https://example.com/me/{name}")
+    user.at(tmp_path / "fork").remember("From the fork")
+    window.open("/").sees("Is fork the same project as shop?")
+    window.click("No, keep them apart")
+    window.sees("Kept apart")
+    user.at(tmp_path / "moved").remember("From the new address")
+    window.sees("Is moved the same project as shop?")
+    window.click("Yes, merge them")
+    window.sees("Merged")
+    assert sorted(user.at(shop).recall("from")) == ["From the new address", "From the shop"]
+    assert user("project.similar")["pairs"] == []
+
+
+def test_home_offers_what_is_unfiled(window, user, agent):
+    user("project.add", name="shop")
+    agent.remember("Totals are in cents")
+    window.open("/").sees("Which project is this for?")
+    window.page.locator(".need select").select_option(label="shop")
+    window.click("File it")
+    window.sees("Filed")
+    assert user.recall("cents", project="shop") == ["Totals are in cents"]

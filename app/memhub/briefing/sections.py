@@ -10,7 +10,7 @@ from memhub.memory.filters import Filter
 from memhub.memory.models import CURRENT, Memory
 from memhub.memory.resemblance import undecided
 from memhub.memory.views import Viewer
-from memhub.projects.models import all_projects
+from memhub.projects.models import UNFILED, all_projects
 from memhub.store import local
 from memhub.store.database import sql
 
@@ -29,21 +29,22 @@ def chosen_memories(name: str, title: str, seqs: Sequence[int]) -> Section:
 
 
 def listed_projects(allowed: Filter) -> set[str | None]:
-    """Global, with the one project or with all that are not archived."""
+    """Global, with the scope's projects or with all that are not archived. What is unfiled is briefed nowhere."""
     if allowed.shelf_names is not None:
-        return {None, allowed.scope.project_id}
-    return {None, *(project.id for project in all_projects() if project.status != "archived")}
+        return set(allowed.scope.project_ids)
+    return {None, *(project.id for project in all_projects() if project.status != "archived")} - {UNFILED}
 
 
 def _memory_items(request: Request, seqs: Sequence[int]) -> Iterator[Item]:
     """These memories as entries, in the order given, loaded as they are asked for."""
     viewer = Viewer(request.allowed.scope)
+    is_mixed = request.allowed.shelf_names is None or bool(request.allowed.scope.member_ids)
     for start in range(0, len(seqs), _BATCH):
         memories = Memory.numbered(seqs[start : start + _BATCH])
         newer = {older: id for id, older in undecided(memory.id for memory in memories) if _is_current(id)}
         for memory in memories:
             fields = viewer.fields(memory) | {"newer": newer.get(memory.id)}
-            entry = memory_entry(fields, length=request.item_length, show_project=request.allowed.shelf_names is None)
+            entry = memory_entry(fields, length=request.item_length, show_project=is_mixed)
             yield Item(memory.id, f"- {entry}")
 
 

@@ -18,6 +18,9 @@ from memhub.projects.models import GLOBAL, hooks_paused, pause_hooks, project_na
 from memhub.store import local
 from memhub.store.database import reading
 
+# A folder with more projects than this is a collection, and their rules would drown each other.
+_MOST_MEMBERS = 6
+
 
 class Briefing(Selection):
     # None outside any project.
@@ -44,8 +47,9 @@ class Servings(Struct):
 
 
 def own_memories(scope: Scope) -> Filter:
-    """The project's and the global ones. Unlike a search, this never reaches into other projects."""
-    return Filter(scope._replace(is_open=False))
+    """The global ones, the project's, and those of the projects in its folder if they are few. Never any other's."""
+    members = scope.member_ids if len(scope.member_ids) <= _MOST_MEMBERS else ()
+    return Filter(scope._replace(is_open=False, member_ids=tuple(id for id in members if not hooks_paused(id))))
 
 
 def compose(call: Call) -> Selection:

@@ -4,6 +4,8 @@ A conversation's hooks are told its id, but many tools do not tell their MCP ser
 tool's process, and that is how they are joined.
 """
 
+import os
+
 from msgspec import Struct
 
 from memhub.collab import leases, unread
@@ -13,10 +15,12 @@ from memhub.core.call import PERSON, Call
 from memhub.core.lineage import has_ended
 from memhub.core.operation import Effect, operation
 from memhub.projects.bookkeeping import write_if_possible
-from memhub.projects.models import project_names
+from memhub.projects.models import folders_of, project_names
 from memhub.store.database import sql
 
 _ACTIVE_SECONDS = 3600
+# After this long, the same process id may well be another run of the tool.
+_REMEMBERED_SECONDS = 12 * 3600
 
 
 class Running(Struct):
@@ -48,7 +52,9 @@ def check_in(call: Call, *, continues: bool = False, is_editing: bool = False) -
     found.has_hooks = found.has_hooks or caller.via == "hook"
     found.host = caller.host or found.host
     found.process = caller.process or (None if has_ended(found.process) else found.process)
-    if call.scope.project_id:
+    if caller.via == "hook" and caller.folder:  # Even a folder that is no project yet: see `hooks_folder`.
+        found.project_id, found.root = call.scope.project_id, call.scope.root
+    elif call.scope.project_id and not (found.has_hooks and found.root):
         found.project_id, found.root = call.scope.project_id, call.scope.root or found.root
     found.seen_at = clock.now()
     # A new row each time, so that the highest number is the latest seen even within one millisecond.
@@ -56,6 +62,18 @@ def check_in(call: Call, *, continues: bool = False, is_editing: bool = False) -
     Presence(**found.__data__ | {"seq": None}).insert_row()
     leases.renew(found)
     return found
+
+
+def hooks_folder(call: Call) -> str | None:
+    """The project folder that the hooks of the caller's conversation named last."""
+    found = _presence(call)
+    if not found.conversation:
+        return None
+    last = Presence.latest("name = ? AND conversation = ? AND has_hooks", found.name, found.conversation)
+    if last is None or not last.root or last.seen_at < clock.now(-_REMEMBERED_SECONDS):
+        return None
+    # A worktree that has gone leaves its repository.
+    return next(filter(os.path.isdir, (last.root, *folders_of(last.project_id or ""))), None)
 
 
 def has_replaced(me: Holder, other: Holder) -> bool:

@@ -1,6 +1,6 @@
 """What an operation is given besides its own arguments: who calls, where, and the means to report."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -26,6 +26,15 @@ class Caller(NamedTuple):
     host: str | None = None
     # It was started by dispatch, for one job.
     is_in_run: bool = False
+    # The repository that `folder` was in when the server was given it. A worktree can go while its server runs.
+    repository: str | None = None
+    # Every folder of a workspace that has several.
+    roots: Sequence[str] = ()
+
+    @property
+    def is_agent(self) -> bool:
+        """Neither the person as themselves, nor MemHub."""
+        return not (self.is_person and self.name == PERSON) and self.via not in (DISPATCHER.via, "background")
 
     def tidied(self) -> "Caller":
         """Its name and session as short, single-line labels, whatever a client sent."""
@@ -45,8 +54,15 @@ class Scope(NamedTuple):
     name: str | None = None
     # The checkout that the caller is in, if it belongs to this project.
     root: str | None = None
-    # No project was named and the caller is in none: a read covers every project, a write is global.
+    # No project was named and the caller is in none: a read covers every project.
     is_open: bool = True
+    # The projects that lie in the caller's folder, or beside it in its workspace. A read covers these too.
+    member_ids: tuple[str, ...] = ()
+
+    @property
+    def project_ids(self) -> list[str | None]:
+        """What a read covers unless it is open, with None for global."""
+        return list(dict.fromkeys((None, self.project_id, *self.member_ids)))
 
 
 class Touch(NamedTuple):

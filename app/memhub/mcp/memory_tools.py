@@ -27,7 +27,9 @@ _ACTIONS = (
 
 def _remember(run: Run, arguments: dict[str, Any]) -> str:
     saved = run("memory.remember", arguments)
-    where = "for every project" if saved["project_id"] is None else f"in project {saved['project']}"
+    where = {None: "for every project", "unfiled": "as unfiled"}.get(
+        saved["project_id"], f"in project {saved['project']}"
+    )
     lines = [f"{'Saved' if saved['created'] else 'Already known:'} [{saved['id']}] {where}."]
     if saved["replaced"]:
         lines.append(f"It replaces {', '.join(saved['replaced'])}.")
@@ -51,6 +53,7 @@ def _recall(run: Run, arguments: dict[str, Any]) -> str:
     else:
         heading = "No strong match." + (" The nearest saved notes, for reference:" if hits else "")
     is_mixed = len({hit["project_id"] for hit in hits}) > 1 or "all_projects" in arguments
+    is_mixed = is_mixed or any(hit["project_id"] and hit["project"] != found["project"] for hit in hits)
     is_by_id = len(hits) == 1 and hits[0]["id"] == clean_id(str(arguments.get("query")))
     lengths = {"strong": 2 * MAX_TEXT_BYTES if is_by_id else _HIT_LENGTH, "weak": _WEAK_HIT_LENGTH}
     show_project = is_mixed or found["project"] is None
@@ -112,7 +115,7 @@ TOOLS = (
             "reason": string("Why. Always give it if known."),
             "kind": string("decision, preference, constraint, correction, lesson, procedure or note"),
             "tags": strings(),
-            "project": string("Default: this folder's. 'global' if true of every project."),
+            "project": string("Name or folder. Default: this folder's. 'global' if true of every project."),
             "replaces": strings("Ids of memories this makes outdated."),
             "files": strings("Files it describes; flags it when they change."),
             **RETRY_KEY,

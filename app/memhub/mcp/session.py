@@ -11,9 +11,12 @@ from typing import Any
 from memhub import __version__
 from memhub.core.call import Caller
 from memhub.core.errors import HubError, unexpected, unknown
+from memhub.core.paths import typed_path
 from memhub.hub import Hub
 from memhub.mcp.prompts import get_prompt, list_prompts
 from memhub.mcp.tool import Profile, text_result
+from memhub.projects.addresses import local_path
+from memhub.projects.place import holds, locate
 
 Message = dict[str, Any]
 
@@ -25,7 +28,6 @@ PARSE_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND, INVALID_PARAMS, INTERNAL_ERROR =
     -32602,
     -32603,
 )
-_ROOTS_REQUEST_ID = "memhub-roots"
 _ROOTS_WAIT_SECONDS = 1.0
 _HEARTBEAT_SECONDS = 60
 _CLIENT_IDS = {"codex-mcp-client": "codex", "gemini-cli-mcp-client": "gemini", "copilot-cli": "copilot"}
@@ -48,10 +50,10 @@ class Session:
         self, hub: Hub, profile: Profile, caller: Caller, send: Callable[[Message], None] | None = None
     ) -> None:
         """A caller with no name takes the client's own. `send` carries our requests, where the transport can."""
-        self.caller = caller._replace(is_person=False)
+        self.caller = self._start = caller._replace(is_person=False, repository=_repository_of(caller.folder))
         self.client_info: dict[str, Any] | None = None
         self._hub, self._profile, self._send = hub, profile, send
-        self._start_folder = caller.folder
+        self._roots_asked = 0
         self._offers_roots = False
         self._last_heartbeat = time.monotonic()
         self._roots_known = threading.Event()
@@ -84,7 +86,7 @@ class Session:
             return error_reply(None, INVALID_REQUEST, "A message must be a JSON object with a method.")
         id, method = message.get("id"), message.get("method")
         if method is None and ("result" in message or "error" in message):
-            if id == _ROOTS_REQUEST_ID:
+            if id == self._roots_request_id():
                 self._take_roots(message.get("result"))
             return None
         has_valid_id = isinstance(id, str | int | float) and not isinstance(id, bool)
@@ -147,16 +149,25 @@ class Session:
     def _ask_for_roots(self) -> None:
         if self._offers_roots and self._send:
             self._roots_known.clear()
-            self._send({"jsonrpc": "2.0", "id": _ROOTS_REQUEST_ID, "method": "roots/list"})
+            self._roots_asked += 1
+            self._send({"jsonrpc": "2.0", "id": self._roots_request_id(), "method": "roots/list"})
+
+    def _roots_request_id(self) -> str:
+        """Only the answer to the latest request counts."""
+        return f"memhub-roots-{self._roots_asked}"
 
     def _take_roots(self, result: Any) -> None:
         """An editor may start the server anywhere, so its workspace counts for more than our folder."""
         roots = result.get("roots") if isinstance(result, dict) else None
-        uris = [root.get("uri") for root in roots if isinstance(root, dict)] if isinstance(roots, list) else []
-        folders = [folder for uri in uris if isinstance(uri, str) and (folder := _local_folder(uri))]
-        start = self._start_folder
-        is_inside = start and any(Path(start).is_relative_to(folder) for folder in folders)
-        self.caller = self.caller._replace(folder=folders[0] if folders and not is_inside else start)
+        folders = list(dict.fromkeys(filter(None, map(_local_folder, roots if isinstance(roots, list) else ()))))
+        start = self._start.folder
+        if not folders or (start and any(holds(Path(folder), Path(start)) for folder in folders)):
+            folder, repository = start, self._start.repository
+        else:
+            folder = folders[0] if len(folders) == 1 else None
+            repository = _repository_of(folder)
+        several = tuple(folders) if len(folders) > 1 else ()
+        self.caller = self.caller._replace(folder=folder, repository=repository, roots=several)
         self._roots_known.set()
 
 
@@ -166,12 +177,13 @@ def _object(value: Any, name: str) -> Message:
     raise ProtocolError(INVALID_PARAMS, f"'{name}' must be a JSON object.")
 
 
-def _local_folder(uri: str) -> str | None:
-    from urllib.parse import unquote
+def _local_folder(root: Any) -> str | None:
+    """The protocol asks for a `file:` address, and some clients send a bare path."""
+    address = root.get("uri") if isinstance(root, dict) else root
+    path = typed_path(local_path(address)) if isinstance(address, str) else Path()
+    return os.path.realpath(path) if path.is_absolute() and os.path.isdir(path) else None  # noqa: PTH112 - never raises
 
-    if not uri.startswith("file://"):
-        return None
-    path = unquote(uri.removeprefix("file://").removeprefix("localhost"))
-    if os.name == "nt":
-        path = path[1:] if path.startswith("/") else path if path[1:2] == ":" else f"//{path}"
-    return path if os.path.isdir(path) else None  # noqa: PTH112 - Path.is_dir raises on odd names
+
+def _repository_of(folder: str | None) -> str | None:
+    place = locate(folder) if folder else None
+    return str(place.main) if place and place.git_folder else None

@@ -65,7 +65,7 @@ def newest(allowed: filters.Filter, limit: int, offset: int = 0) -> list[Memory]
     order = "ORDER BY created_at DESC, seq DESC"
     # One walk down the index for each project and state: with OR, SQLite would sort them all.
     projects: list[dict[str, Any]]
-    projects = [{}] if allowed.shelf_names is None else [{"project_id": id} for id in {allowed.scope.project_id, None}]
+    projects = [{}] if allowed.shelf_names is None else [{"project_id": id} for id in allowed.scope.project_ids]
     states = [{"state": state} for state in get_args(State)] if allowed.state == "all" else [{}]
     found: list[tuple[str, int]] = []
     for walk in (project | state for project in projects for state in states):

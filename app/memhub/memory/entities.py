@@ -7,6 +7,7 @@ from memhub.core.call import Call
 from memhub.core.errors import InvalidInput
 from memhub.core.operation import Effect, operation
 from memhub.core.shapes import AllProjects, Limit
+from memhub.memory.filters import in_projects
 from memhub.memory.models import CURRENT, Entity
 from memhub.projects.models import project_names
 from memhub.store.database import sql
@@ -46,13 +47,14 @@ def entities(
     limit: Limit = 200,
 ) -> Entities:
     """List the things that memories are about."""
+    scope, ids = in_projects(call.scope)
     rows = sql(
         "SELECT id, name, kind, project_id, (SELECT count(*) FROM memory WHERE entity != '' AND entity = e.name "
         f"AND +project_id IS e.project_id AND +{CURRENT}) FROM entity e "
-        "WHERE deleted_at IS NULL AND (? OR project_id IS NULL OR project_id = ?) ORDER BY name LIMIT ?",
+        f"WHERE deleted_at IS NULL AND (? OR {scope}) ORDER BY name LIMIT ?",
         clock.now(),
         all_projects or call.scope.is_open,
-        call.scope.project_id,
+        *ids,
         limit,
     )
     names = project_names()

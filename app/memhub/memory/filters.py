@@ -50,17 +50,17 @@ class Filter:
 
     @property
     def shelf_names(self) -> list[str] | None:
-        """The project's shelf and the global one; None for every project."""
+        """The shelves of the scope's projects and the global one; None for every project."""
         if self.all_projects or self.scope.is_open:
             return None
-        return [shelf_name(self.scope.project_id), shelf_name(None)]
+        return [shelf_name(id) for id in self.scope.project_ids]
 
     @cached_property
     def conditions(self) -> dict[str, tuple[str, list[Any]]]:
         """Each filter in force, by name, as SQL and its values."""
         found: dict[str, tuple[str, list[Any]]] = {"state": _state_condition(self.state)}
         if self.shelf_names is not None:
-            found["project"] = ("(project_id IS NULL OR project_id = ?)", [self.scope.project_id])
+            found["project"] = in_projects(self.scope)
         simple = {
             "kind": ("kind = ?", self.kind and tidy_label(self.kind)),
             "author": ("author = ? COLLATE NOCASE", self.author),
@@ -103,7 +103,7 @@ class Filter:
         if self.shelf_names is None:
             return frozenset(row[0] for row in sql(query, *values))
         # One walk down the index for each project: with OR, SQLite would walk every project's.
-        projects = {self.scope.project_id, None}
+        projects = self.scope.project_ids
         return frozenset(row[0] for id in projects for row in sql(f"{query} AND project_id IS ?", *values, id))
 
     def failed_by(self, seq: int) -> list[str]:
@@ -113,6 +113,12 @@ class Filter:
             for name, (condition, values) in self.conditions.items()
             if not sql(f"SELECT 1 FROM memory WHERE seq = ? AND {condition}", seq, *values).fetchone()
         ]
+
+
+def in_projects(scope: Scope, column: str = "project_id") -> tuple[str, list[Any]]:
+    """SQL for what is global or in one of the scope's projects, and its values."""
+    ids = scope.project_ids[1:]
+    return f"({column} IS NULL OR {column} IN ({', '.join('?' for _ in ids)}))", ids
 
 
 def mention_unknown_project(call: Call) -> None:

@@ -1,11 +1,12 @@
 """The store as server-memory's knowledge graph: an observation is a memory about an entity, a relation is a link.
 
-A project's graph also shows the global entities. That server lets a relation name an entity that does not exist;
-here such an end is an entity with no type and no observations, which is left out of every list.
+A project's graph also shows the global entities, and those of one name as one. That server lets a relation name an
+entity that does not exist; here such an end is an entity with no type and no observations, which is left out
+of every list.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable
+from itertools import product
 from typing import Annotated
 
 from msgspec import Struct, field
@@ -16,6 +17,7 @@ from memhub.core.errors import InvalidInput, NotFound
 from memhub.core.operation import Effect, operation
 from memhub.memory.entities import ensure_entity, find_entity
 from memhub.memory.fields import check_content, tidy_text
+from memhub.memory.filters import in_projects
 from memhub.memory.forgetting import forget
 from memhub.memory.models import CURRENT, Entity, Memory
 from memhub.store import links
@@ -83,8 +85,8 @@ def create_entities(
     """Add entities with their observations. One that exists is left as it is."""
     created = []
     for subject in entities:
-        entity = _find_or_add(call, subject.name)
-        if not entity.kind:
+        if not any(entity.kind for entity in _named(call, subject.name)):
+            entity = _own(call, subject.name)
             entity.kind = tidy_text(subject.entity_type) or _UNTYPED
             entity.commit(call, "added")
             created.append(Subject(entity.name, entity.kind, _observe(call, entity, subject.observations)))
@@ -96,8 +98,8 @@ def create_relations(call: Call, relations: Relations) -> NewRelations:
     """Relate entities to each other."""
     created = []
     for relation in relations:
-        source, target = _find_or_add(call, relation.source), _find_or_add(call, relation.target)
-        if not links.find_link(source.id, relation.relation_type, target.id):
+        if not _links(call, relation):
+            source, target = _own(call, relation.source), _own(call, relation.target)
             links.connect(call, source.ref, relation.relation_type, target.ref)
             call.touch("linked", "entity", source.id, source.project_id)
             created.append(Relation(source.name, target.name, relation.relation_type))
@@ -111,9 +113,9 @@ def add_observations(
     """Add observations to entities that exist. If one does not, nothing is added."""
     results = []
     for additions in observations:
-        entity = _find(call, additions.entity_name)
-        if entity is None or not (entity.kind or _memories_about(entity)):
+        if not any(entity.kind or _memories_about(entity) for entity in _named(call, additions.entity_name)):
             raise NotFound("Entity with name {name} not found. Create it first.", name=additions.entity_name[:80])
+        entity = _own(call, additions.entity_name)
         results.append(Added(entity.name, _observe(call, entity, additions.contents)))
     return NewObservations(results)
 
@@ -121,7 +123,8 @@ def add_observations(
 @operation("graph.delete_entities", Effect.DESTROY, scoped=True)
 def delete_entities(call: Call, names: Names) -> Removed:
     """Erase entities for good, with their observations and relations."""
-    entities = {entity.id: entity for name in names if (entity := _find(call, name))}.values()
+    entities = {entity.id: entity for name in names for entity in _named(call, name)}.values()
+    count = len({entity.name for entity in entities})
     memories = [memory for entity in entities for memory in _memories_about(entity)]
     for entity in entities:
         entity.erase(call)
@@ -129,7 +132,7 @@ def delete_entities(call: Call, names: Names) -> Removed:
         for link in links.links_of(entity.id):
             _unlink(call, link)
     _forget(call, memories)
-    return Removed(len(entities))
+    return Removed(count)
 
 
 @operation("graph.delete_observations", Effect.DESTROY, scoped=True)
@@ -139,7 +142,7 @@ def delete_observations(
     """Erase observations for good."""
     doomed: dict[str, Memory] = {}
     for deletion in deletions:
-        if entity := _find(call, deletion.entity_name):
+        for entity in _named(call, deletion.entity_name):
             texts = set(map(tidy_text, deletion.observations))
             doomed |= {memory.id: memory for memory in _memories_about(entity) if memory.text in texts}
     _forget(call, list(doomed.values()))
@@ -151,10 +154,9 @@ def delete_relations(call: Call, relations: Relations) -> Removed:
     """Remove relations."""
     removed = 0
     for relation in relations:
-        source, target = _find(call, relation.source), _find(call, relation.target)
-        if source and target and (link := links.find_link(source.id, relation.relation_type, target.id)):
+        for link in _links(call, relation):
             _unlink(call, link)
-            call.touch("unlinked", "entity", source.id, source.project_id)
+            call.touch("unlinked", "entity", link.source_id, call.scope.project_id)
             removed += 1
     return Removed(removed)
 
@@ -162,25 +164,28 @@ def delete_relations(call: Call, relations: Relations) -> Removed:
 @operation("graph.read", Effect.READ, scoped=True)
 def read(call: Call) -> KnowledgeGraph:
     """Show every entity, with its observations and relations."""
-    scope = "(project_id IS NULL OR project_id = ?)"
+    scope, ids = in_projects(call.scope)
     # In the order they were declared, which for the end of a relation may be later than it was first named.
     declared = "(SELECT seq FROM revision WHERE record_id = entity.id AND revision.id = entity.revision)"
-    found = Entity.where_sql(f"deleted_at IS NULL AND {scope} ORDER BY {declared}", call.scope.project_id)
-    own_names = {entity.name for entity in found if entity.project_id}
-    visible = {entity.id: entity for entity in found if entity.project_id or entity.name not in own_names}
+    found = Entity.where_sql(f"deleted_at IS NULL AND {scope} ORDER BY {declared}", *ids)
+    names = {entity.id: entity.name for entity in found}
+    subjects: dict[str, Subject] = {}
+    for entity in found:
+        subject = subjects.setdefault(entity.name, Subject(entity.name, "", []))
+        if entity.kind and (entity.project_id or not subject.entity_type):
+            subject.entity_type = entity.kind
 
-    texts: dict[tuple[str | None, str], list[str]] = defaultdict(list)
-    query = f"SELECT project_id, entity, text FROM memory WHERE entity != '' AND {scope} AND {CURRENT} ORDER BY seq"
-    for project_id, name, text in sql(query, call.scope.project_id, clock.now()):
-        texts[project_id, name].append(text)
-    subjects = (Subject(entity.name, entity.kind, texts[entity.project_id, entity.name]) for entity in visible.values())
+    query = f"SELECT entity, text FROM memory WHERE entity != '' AND {scope} AND {CURRENT} ORDER BY seq"
+    for name, text in sql(query, *ids, clock.now()):
+        if name in subjects:
+            subjects[name].observations.append(text)
     between = links.Link.where_sql("source_type = 'entity' AND deleted_at IS NULL ORDER BY seq")
     return KnowledgeGraph(
-        [subject for subject in subjects if subject.entity_type or subject.observations],
+        [subject for subject in subjects.values() if subject.entity_type or subject.observations],
         [
-            Relation(visible[link.source_id].name, visible[link.target_id].name, link.relation)
+            Relation(names[link.source_id], names[link.target_id], link.relation)
             for link in between
-            if link.source_id in visible and link.target_id in visible
+            if link.source_id in names and link.target_id in names
         ],
     )
 
@@ -209,15 +214,23 @@ def _around(graph: KnowledgeGraph, names: Iterable[str]) -> KnowledgeGraph:
     )
 
 
-def _find(call: Call, name: str) -> Entity | None:
-    return find_entity(call.scope.project_id, tidy_text(name)) or find_entity(None, tidy_text(name))
+def _named(call: Call, name: str) -> list[Entity]:
+    """The entities that the graph shows as one, the project's own first."""
+    project_ids = dict.fromkeys((call.scope.project_id, *call.scope.project_ids))
+    return [entity for id in project_ids if (entity := find_entity(id, tidy_text(name)))]
 
 
-def _find_or_add(call: Call, name: str) -> Entity:
-    entity = _find(call, name) or ensure_entity(call, call.scope.project_id, tidy_text(name))
+def _own(call: Call, name: str) -> Entity:
+    """What is said of an entity goes in the caller's project, even if the entity is known in every project."""
+    entity = ensure_entity(call, call.scope.project_id, tidy_text(name))
     if entity is None:
         raise InvalidInput("An entity's name is empty. Give each one a name.")
     return entity
+
+
+def _links(call: Call, relation: Relation) -> list[links.Link]:
+    ends = product(_named(call, relation.source), _named(call, relation.target))
+    return [link for a, b in ends if (link := links.find_link(a.id, relation.relation_type, b.id))]
 
 
 def _memories_about(entity: Entity) -> list[Memory]:
@@ -227,7 +240,7 @@ def _memories_about(entity: Entity) -> list[Memory]:
 
 def _observe(call: Call, entity: Entity, texts: list[str]) -> list[str]:
     """Save the observations that are new, and return them."""
-    known = {memory.text for memory in _memories_about(entity)}
+    known = {memory.text for each in _named(call, entity.name) for memory in _memories_about(each)}
     added = [text for text in dict.fromkeys(map(tidy_text, texts)) if text and text not in known]
     caller = call.caller
     for text in added:

@@ -94,8 +94,8 @@ def recall(
 ) -> Recalled:
     """Find memories by meaning and by their words, best first.
 
-    It looks in the project and among global memories; outside any project, everywhere. Each hit is strong or
-    weak: a weak one is the nearest there is, and may be beside the point.
+    It looks in the project, in those that its folder holds, and among global memories; outside any project,
+    everywhere. Each hit is strong or weak: a weak one is the nearest there is, and may be beside the point.
     """
     filters.mention_unknown_project(call)
     allowed = filters.Filter(

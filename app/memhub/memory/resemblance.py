@@ -110,11 +110,12 @@ def similar(
         "SELECT source_id, target_id FROM link CROSS JOIN memory newer ON newer.id = source_id "
         "CROSS JOIN memory older ON older.id = target_id WHERE relation = ?2 AND link.deleted_at IS NULL "
         f"AND {current.format('newer')} AND {current.format('older')} "
-        "AND (?3 OR newer.project_id IS NULL OR newer.project_id = ?4) ORDER BY link.seq DESC LIMIT ?5",
+        "AND (?3 OR newer.project_id IS NULL OR newer.project_id IN (SELECT value FROM json_each(?4))) "
+        "ORDER BY link.seq DESC LIMIT ?5",
         clock.now(),
         RESEMBLES,
         all_projects or call.scope.is_open,
-        call.scope.project_id,
+        json.dumps(call.scope.project_ids),
         MOST_PAIRS,
     ).fetchall()
     viewer = Viewer(call.scope, call.translate)

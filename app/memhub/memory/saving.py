@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from memhub.core import clock
 from memhub.core.call import Call, Scope
-from memhub.core.errors import Conflict, unknown
+from memhub.core.errors import Conflict, InvalidInput, unknown
 from memhub.core.operation import Effect, operation
 from memhub.core.shapes import RevisionRead
 from memhub.memory import fields
@@ -14,8 +14,9 @@ from memhub.memory.lifecycle import replace
 from memhub.memory.models import CURRENT, Memory, Tier, default_tier, fingerprint
 from memhub.memory.resemblance import Gist, judge_again, note_resemblance
 from memhub.memory.views import MemoryView, Viewer
-from memhub.projects.models import project_root, survivor_of
-from memhub.projects.resolve import sight
+from memhub.projects.checkouts import note_repeated
+from memhub.projects.models import UNFILED, project_root, survivor_of
+from memhub.projects.resolve import Sighting, is_named, sight, sight_named
 
 _EDITABLE = ("text", "reason", "kind", "tags", "entity", "anchors", "expires_at", "tier", "project_id")
 
@@ -135,7 +136,7 @@ def edit(
     }
     if files is not None:
         changes["anchors"] = _edited_anchors(call, Memory.find(id), files)
-    destination = sight(move_to, call.caller.folder) if move_to else None
+    destination = _destination(call, move_to) if move_to else None
     with call.transaction():
         memory = Memory.find(id)
         memory.require_revision(revision)
@@ -165,6 +166,13 @@ def revert(
     return _revise(call, memory, changes)
 
 
+def _destination(call: Call, name: str) -> Sighting | None:
+    """An agent makes a memory global only by saying so, and not by naming a folder that is no project."""
+    if call.caller.is_agent and is_named(name) and sight_named(name, call.caller.folder) is None:
+        raise InvalidInput("{name} is no project's folder. Name a project, or 'global'.", name=name)
+    return sight(name, call.caller.folder)
+
+
 def _revise(call: Call, memory: Memory, changes: dict[str, Any]) -> Edited:
     before = Gist.of(memory)
     previous = memory.revision if _apply(memory, changes) else None
@@ -180,6 +188,9 @@ def _revise(call: Call, memory: Memory, changes: dict[str, Any]) -> Edited:
 def _save(call: Call, draft: Memory, outdated: list[Memory]) -> Saved:
     fields.check_content(draft.text, draft.reason)
     viewer = Viewer(call.scope, call.translate)
+    if draft.project_id == UNFILED:  # What every project is told, or must not be, needs no filing.
+        draft.project_id = None
+        draft.project_id = None if _twin(draft) or _revoked_twin(draft) else UNFILED
     if not call.caller.is_person and (revoked := _revoked_twin(draft)):
         call.notice("{id} was revoked. Ask the user to restore it in the MemHub window.", id=revoked.id)
         return Saved(**viewer.fields(revoked), created=False, replaced=[], similar=[])
@@ -190,6 +201,8 @@ def _save(call: Call, draft: Memory, outdated: list[Memory]) -> Saved:
     ensure_entity(call, draft.project_id, draft.entity)
     twin = _twin(draft)
     memory = _enrich(call, twin, draft) if twin else draft.commit(call, "saved")
+    if twin:
+        note_repeated(twin.id, call.scope.root)
     outdated = [old for old in outdated if old.id != memory.id]
     inherited = {copy.id: copy for old in outdated for copy in replace(call, old, memory)}
     similar = [copy for id, copy in inherited.items() if all(old.id != id for old in outdated)]

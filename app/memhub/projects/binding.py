@@ -9,12 +9,14 @@ from memhub.core.call import Call
 from memhub.core.errors import InvalidInput
 from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
+from memhub.projects.checkouts import BOUND, DECLARED, FOUND, PART, Checkout, add_checkout, checkout_at
 from memhub.projects.facts import RepositoryFacts, current_facts
 from memhub.projects.models import Project, all_projects, folders_of
 from memhub.projects.operations import ProjectName, changing, give_name
 from memhub.projects.place import Place, locate, same_folder
-from memhub.projects.resolve import Sighting, bind, part_of_repository, sight_folder
+from memhub.projects.resolve import Sighting, project_of, sight_folder
 from memhub.projects.views import ProjectView, view
+from memhub.store.database import sql
 
 Folder = Annotated[str, Verbatim, "The folder."]
 
@@ -30,12 +32,16 @@ def init(
 ) -> Initialised:
     """Make a folder a project, and read its repository's facts. Running it again does no harm."""
     path, place = _locate(call, folder)
-    sighting = sight_folder(str(path)) or Sighting(place=place)
+    sighting = (sight_folder(str(path)) or Sighting(place=place)).prepared()
     with call.transaction():
         known = sighting.find()
-        if known is None and name and (waiting := Sighting(name=name).find()) and _has_only_a_name(waiting):
-            bind(known := waiting, place)
+        if known is None and name and (waiting := Sighting(name=name).find()) and _is_free(waiting):
+            _bind(call, known := waiting, Checkout().note(place, sighting.root_commit), DECLARED)
+            known.commit(call, "identified", quiet=True)
         scope = sighting.register(call)
+        if (checkout := sighting.checkout()) and checkout.basis == FOUND:
+            checkout.basis = DECLARED
+            checkout.save()
         project = Project.find(scope.project_id or "")
         if name and name != project.name:
             give_name(project, name)
@@ -50,34 +56,40 @@ def bind_folder(call: Call, name: ProjectName, folder: Folder = ".") -> ProjectV
     A subfolder or a worktree can be bound on its own, on this computer.
     """
     path, place = _locate(call, folder)
-    if not (same_folder(path, place.root) and (place.root == place.main or place.main == place.git_folder)):
-        place = part_of_repository(path)
+    is_whole = same_folder(path, place.root) and (place.root == place.main or place.main == place.git_folder)
+    place = place if is_whole else Place(path, path)
     before, root_commit = sight_folder(str(path)), place.root_commit()
-    key = f"remote:{place.remote}" if place.remote else root_commit and f"commit:{root_commit}"
+    former = before and before.find()
     with changing(call, name, "edited") as project:
-        former = before and before.find()
-        if key:
-            _hand_over(call, key, project)
-        bind(project, place)
+        checkout = checkout_at(place)
+        if checkout is None:
+            checkout = Checkout().note(place, root_commit)
+            checkout.key = project_of(checkout, all_projects())[1]
+        _bind(call, project, checkout, BOUND if is_whole else PART)
         call.touch("bound", "project", project.id, project.id)
     if former and former.id != project.id:
         call.notice("What was saved here stays in project {name}. Merge it to bring that along.", name=former.name)
     return view(project)
 
 
-def _hand_over(call: Call, key: str, project: Project) -> None:
-    """Without the key, the binding would last only until the repository's config next changed."""
+def _bind(call: Call, project: Project, checkout: Checkout, basis: str) -> None:
+    """The project takes the checkout's key from any other, so that every clone follows."""
+    key = checkout.key
     for other in all_projects():
-        if other.id != project.id and other.has_key(key):
+        if key and other.id != project.id and other.has_key(key):
             other.former_keys = [former for former in other.former_keys if former != key]
             if other.key == key:
-                other.key = f"name:{other.name.casefold()}#{other.id}"
+                other.key = other.own_key()
             other.commit(call, "identified", quiet=True)
-    project.take_keys([key])
+    if key:
+        sql("UPDATE project_folder SET project_id = ? WHERE key = ? AND basis != ?", project.id, key, BOUND)
+    project.adopt(key, checkout.root_commit)
+    checkout.project_id, checkout.basis = project.id, basis
+    add_checkout(checkout)
 
 
-def _has_only_a_name(project: Project) -> bool:
-    return project.key.startswith("name:") and not folders_of(project.id)
+def _is_free(project: Project) -> bool:
+    return project.has_only_a_name and not folders_of(project.id)
 
 
 def _locate(call: Call, folder: str) -> tuple[Path, Place]:

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from memhub.core.call import Call
 from memhub.core.errors import Conflict, InvalidInput, NotFound
 from memhub.core.operation import Effect, operation
-from memhub.projects.models import Project, all_projects
+from memhub.projects.models import UNFILED, Project, all_projects, refuse_unfiled
 from memhub.projects.resolve import Sighting, check_name, require_project
 from memhub.projects.views import ProjectView, view
 from memhub.store import links
@@ -26,7 +26,7 @@ class Projects(Struct):
 @operation("project.list", Effect.READ)
 def list_projects(call: Call, *, include_archived: Annotated[bool, "Include archived projects."] = False) -> Projects:
     """List projects by name."""
-    shown = [project for project in all_projects() if include_archived or project.status != "archived"]
+    shown = [each for each in all_projects() if each.id != UNFILED and (include_archived or each.status != "archived")]
     return Projects([view(project) for project in sorted(shown, key=lambda project: project.name.casefold())])
 
 
@@ -130,6 +130,7 @@ def relate(
 def changing(call: Call, name: str, action: str) -> Iterator[Project]:
     """The project, under the write lock, saved afterwards if it changed. Finding it may run git, so comes first."""
     id = require_project(name, call.caller.folder).id
+    refuse_unfiled(id)
     with call.transaction():
         project = require_project(id, None)
         before = project.content()
@@ -141,6 +142,7 @@ def changing(call: Call, name: str, action: str) -> Iterator[Project]:
 def free_name(name: str, owner: Project | None = None) -> str:
     """The tidied name, provided that no other project answers to it."""
     name = check_name(name.strip().removeprefix("project:"))
+    refuse_unfiled(name.casefold())
     for other in all_projects():
         if other.is_called(name) and not (owner and other.id == owner.id):
             raise Conflict(

@@ -9,7 +9,7 @@ from memhub.core.errors import InvalidInput
 from memhub.core.operation import Effect, operation
 from memhub.memory.entities import find_entity
 from memhub.memory.models import Entity
-from memhub.projects.models import Project
+from memhub.projects.models import Project, keep_pause, refuse_unfiled
 from memhub.projects.operations import changing
 from memhub.projects.resolve import require_project
 from memhub.projects.views import ProjectView, view
@@ -33,15 +33,22 @@ def merge(
 ) -> Merged:
     """Move everything of one project into another. Its names and folders then lead there. This cannot be undone."""
     source_id = require_project(name, call.caller.folder).id
+    refuse_unfiled(source_id)
     with changing(call, into, "edited") as target:
         source = require_project(source_id, None)
         if source.id == target.id:
             raise InvalidInput("Both names mean project {name}. Give two different projects.", name=target.name)
-        _join_entities(call, source, target)
-        moved = _move_rows(call, source, target)
-        _move_links(call, source, target)
-        move_identity(call, source, target)
+        moved = absorb(call, source, target)
     return Merged(view(target), moved)
+
+
+def absorb(call: Call, source: Project, target: Project) -> dict[str, int]:
+    """Move everything of `source` into `target`, which is left to be saved."""
+    _join_entities(call, source, target)
+    moved = _move_rows(call, source, target)
+    _move_links(call, source, target)
+    move_identity(call, source, target)
+    return moved
 
 
 def _move_rows(call: Call, source: Project, target: Project) -> dict[str, int]:
@@ -92,6 +99,7 @@ def move_identity(call: Call, source: Project, target: Project) -> None:
     target.take_keys([source.key, *source.former_keys, source.id])
     target.root_commit = target.root_commit or source.root_commit
     target.description = target.description or source.description
+    keep_pause(source.id, target.id)
     for earlier in Project.where_sql("merged_into = ?", source.id):
         earlier.merged_into = target.id
         earlier.commit(call, "merged", quiet=True)

@@ -7,6 +7,11 @@ from memhub.cli.views import Result
 from memhub.core.wording import memory_entry
 
 _ARROWS = {"out": "{relation} → {name}", "in": "← {relation} {name}"}
+_WHY = {
+    "history": "They began with the same commit.",
+    "name": "They have the same name.",
+    "folder": "One's folder lies in the other's.",
+}
 
 
 def show_list(result: Result) -> list[str]:
@@ -44,6 +49,28 @@ def show_merge(merged: Result) -> list[str]:
     return [f"Moved: {plain(merged['moved']) or 'nothing'}.", *show_show(merged["project"])]
 
 
+def show_similar(result: Result) -> Iterator[str]:
+    for pair in result["pairs"]:
+        newer, older = pair["newer"], pair["older"]
+        yield f"Is {_placed(newer)} the same project as {_placed(older)}? {_WHY[pair['why']]}"
+        yield f"  Yes: memhub project merge {newer['id']} {older['id']}"
+        yield f"  No:  memhub project relate {newer['id']} differs_from {older['id']}"
+    if not result["pairs"]:
+        yield "No two projects look like one."
+
+
+def show_unfiled(result: Result) -> list[str]:
+    rows = [(each["id"], each["type"].replace("_", " "), each["author"], each["label"]) for each in result["records"]]
+    if not rows:
+        return ["Nothing is unfiled."]
+    more = [f"And {rest} more."] if (rest := result["total"] - len(rows)) else []
+    return [*table(("ID", "TYPE", "BY", "WHAT"), rows), *more, "File them with: memhub project file PROJECT ID..."]
+
+
+def show_file(result: Result) -> list[str]:
+    return [f"Filed in {result['project']}: {', '.join(result['filed'])}."]
+
+
 def show_explore(page: Result) -> Iterator[str]:
     if page["project"]:
         yield from show_show(page["project"])
@@ -63,6 +90,11 @@ def show_resolve(result: Result) -> Iterator[str]:
         yield f"{result['include']} was not found. Create it, or correct the include."
     rows = [(c["path"], c["exists"], c["source"], c["evidence"]) for c in result["candidates"]]
     yield from table(("PATH", "EXISTS", "SOURCE", "EVIDENCE"), rows)
+
+
+def _placed(project: Result) -> str:
+    remote = project["key"].removeprefix("remote:") if project["key"].startswith("remote:") else None
+    return f"{project['name']} ({', '.join(filter(None, (*project['folders'][:1], remote))) or 'no folder here'})"
 
 
 def _repository(repository: Result | None) -> list[str]:

@@ -5,10 +5,16 @@ from typing import Any
 
 from memhub.core.call import Call
 from memhub.memory.models import Entity
-from memhub.projects.models import Project, all_projects, folders_of
+from memhub.projects.models import UNFILED, Project, all_projects
+from memhub.projects.resolve import awaits_a_folder
+from memhub.projects.similar import are_told_apart
 from memhub.store.database import sql
+from memhub.store.records import to_json
 from memhub.transfer.merging import join_entity, move_identity
+from memhub.transfer.models import Remote
+from memhub.transfer.parting import follow_keys
 from memhub.transfer.records.types import record_types, tables_with_projects
+from memhub.transfer.sync import ledger
 
 
 def survivors() -> dict[str, str]:
@@ -32,19 +38,26 @@ def unite_projects(call: Call) -> None:
         if project.id not in gone and Project.where_sql("id = ?", project.merged_into):
             project.merged_into = None
             project.commit(call, "restored", quiet=True)
+    _share_what_teams_sent()
     while pair := _next_pair():
-        survivor, other = sorted(pair, key=lambda each: (each.key.startswith("name:"), each.created_at, each.id))
+        survivor, other = sorted(pair, key=_precedence)
         move_identity(call, other, survivor)
         survivor.commit(call, "edited", quiet=True)
+    move_in(call, survivors())
+    follow_keys(call)
 
 
 def is_same(one: Project, other: Project) -> bool:
-    """By one answering to the other's key, or one's first commit being all that the other is known by."""
-    if one.has_key(other.key) or other.has_key(one.key):
-        return True
-    return one.origin != other.origin and (
-        one.key == f"commit:{other.root_commit}" or other.key == f"commit:{one.root_commit}"
-    )
+    """By their repository, or by both being no more than one name. Anything less is for a person to decide."""
+    if UNFILED in (one.id, other.id):
+        return False
+    if one.has_only_a_name or other.has_only_a_name:
+        return one.key == other.key
+    return one.has_key(other.key) or other.has_key(one.key)
+
+
+def is_alias(one: Project, other: Project) -> bool:
+    return one.has_alias_of(other.key, other.root_commit) and not are_told_apart(one, other)
 
 
 def move_in(call: Call, gone: dict[str, str]) -> None:
@@ -86,14 +99,40 @@ def rename_namesakes(call: Call) -> None:
             call.notice("Two devices each had a '{name}'. The later one is now '{new}'.", name=name, new=row.name)
 
 
+def _precedence(project: Project) -> tuple[bool, bool, str, str]:
+    """The survivor is the one that says most about its repository, and then the older."""
+    has_alias_for_host = "." not in project.key.partition("/")[0]
+    return project.key.startswith("name:"), has_alias_for_host, project.created_at, project.id
+
+
 def _next_pair() -> tuple[Project, Project] | None:
     projects = all_projects()
     if pair := next((pair for pair in combinations(projects, 2) if is_same(*pair)), None):
         return pair
-    repositories = [project for project in projects if not project.key.startswith("name:")]
-    for named in projects:
-        if named.key == f"name:{named.name.casefold()}" and not folders_of(named.id):
-            namesakes = [project for project in repositories if project.is_called(named.name)]
-            if len(namesakes) == 1 and namesakes[0].origin != named.origin:
+    aliased = [pair for pair in combinations(projects, 2) if is_alias(*pair)]
+    for pair in aliased:
+        # An alias such as `work` could stand for either of two hosts.
+        kin = {project.id: project for other in aliased if set(other) & set(pair) for project in other}
+        if all(is_alias(*each) for each in combinations(kin.values(), 2)):
+            return pair
+    # Whoever joins a team by a project's name alone means the team's project of that name.
+    for remote in _team_remotes():
+        shared = [project for project in projects if project.id in (remote.project_ids or ())]
+        for named in filter(awaits_a_folder, shared):
+            namesakes = [project for project in shared if project != named and project.is_called(named.name)]
+            if len(namesakes) == 1:
                 return named, namesakes[0]
     return None
+
+
+def _team_remotes() -> list[Remote]:
+    return Remote.where_sql("project_ids IS NOT NULL")
+
+
+def _share_what_teams_sent() -> None:
+    """A teammate's project that may be ours is let in, and kept apart. What follows for it must be let in too."""
+    for remote in _team_remotes():
+        gone, chosen = survivors(), remote.project_ids or []
+        known = {gone.get(id, id) for id in chosen}
+        if sent := [each.id for each in all_projects() if each.id not in known and ledger.held(remote, each.id)]:
+            sql("UPDATE remote SET project_ids = ? WHERE id = ?", to_json(chosen + sent), remote.id)

@@ -15,8 +15,9 @@ from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
 from memhub.core.paths import typed_path
 from memhub.core.redaction import mask_secrets
-from memhub.projects.models import Project, all_projects, folders_of, project_names
-from memhub.projects.place import normalise_remote
+from memhub.projects.addresses import may_be_one_remote, normalise_remote
+from memhub.projects.checkouts import checkouts_of
+from memhub.projects.models import Project, all_projects, project_names, refuse_unfiled
 from memhub.projects.resolve import sight
 from memhub.store import local
 from memhub.transfer.models import Remote
@@ -81,6 +82,8 @@ def add(
                 "There is already a remote '{name}' at {url}. Remove it first.", name=twin.name, url=twin.url
             )
         ids = [str(each.register(call).project_id) for each in sightings if each]
+        for id in ids:
+            refuse_unfiled(id)
         added = Remote(name=(name or "").strip() or _free_name(url, known), url=url, project_ids=ids or None)
         added.insert_row()
         call.touch("added", "remote", None)
@@ -165,8 +168,13 @@ def _address(given: str, folder: str | None) -> str:
 
 
 def _project_kept_in(url: str) -> Project | None:
-    key = f"remote:{normalise_remote(url)}"
-    return next((each for each in all_projects() if each.has_key(key) or url in folders_of(each.id)), None)
+    remote = normalise_remote(url)
+    for project in all_projects():
+        if any(url in (checkout.path, checkout.source) for checkout in checkouts_of(project.id)):
+            return project
+        if remote and any(may_be_one_remote(remote, known) for known in project.remotes):
+            return project
+    return None
 
 
 def _free_name(url: str, known: list[Remote]) -> str:

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from memhub.core.errors import InvalidInput
-from memhub.projects.models import Project
+from memhub.projects.models import UNFILED, Project
+from memhub.projects.similar import are_namesakes
 from memhub.store.database import sql
 from memhub.transfer.records import twins
 from memhub.transfer.records.forks import heads_of
@@ -55,8 +56,8 @@ class Share:
         versions = [Project(id=id, origin="", **content) for content in contents]
         known = Project.where_sql("id != ?", id)
         if id not in self.ids:
-            is_copy = any(_would_join(each, own) for each in versions for own in known if own.id in self.ids)
-            if not is_copy or (not is_there and row_of(Project.record_type(), id)):
+            is_copy = any(_may_be_copy(each, own) for each in versions for own in known if own.id in self.ids)
+            if not is_copy or id == UNFILED or (not is_there and row_of(Project.record_type(), id)):
                 return False
         # Joined with a private project, it would carry that one's records to the team.
         for private in (project for project in known if project.id not in self.ids):
@@ -84,7 +85,9 @@ def _referred(content: Mapping[str, Any]) -> list[str]:
 
 
 def _would_join(one: Project, other: Project) -> bool:
-    by_name = (
-        named.key.startswith("name:") and rest.is_called(named.name) for named, rest in ((one, other), (other, one))
-    )
-    return twins.is_same(one, other) or any(by_name)
+    return twins.is_same(one, other) or twins.is_alias(one, other)
+
+
+def _may_be_copy(theirs: Project, ours: Project) -> bool:
+    """A namesake is let in, and stays a project of its own until a person says that it is the same."""
+    return theirs.merged_into == ours.id or _would_join(theirs, ours) or are_namesakes(theirs, ours)

@@ -1,14 +1,23 @@
 """Projects: the registry, and one page on each."""
 
+from typing import Any
+
 from flask import Blueprint, render_template, request
 
 from memhub.web.context import call
+from memhub.web.pages.attention import needs_you
 from memhub.web.pages.language import N_
 from memhub.web.pages.shell import chosen_project, labelled
 
 routes = Blueprint("projects", __name__, url_prefix="/projects")
 
-_RELATIONS = {"depends_on": N_("depends on"), "part_of": N_("part of"), "fork_of": N_("fork of")}
+_RELATIONS = {
+    "depends_on": N_("depends on"),
+    "part_of": N_("part of"),
+    "fork_of": N_("fork of"),
+    "differs_from": N_("differs from"),
+}
+_SHOWN_ON_HOME = 5
 
 
 @routes.get("")
@@ -25,3 +34,21 @@ def index() -> str:
         explored=project and call("project.explore", project=project["id"]),
         relations=_RELATIONS,
     )
+
+
+@needs_you("projects/similar.html", order=55)
+def _similar_projects() -> list[dict[str, Any]]:
+    pairs = call("project.similar")["pairs"]
+    pairs = [pair for pair in pairs if chosen_project() in (None, pair["newer"]["id"], pair["older"]["id"])]
+    return _with_rest(pairs[:_SHOWN_ON_HOME], len(pairs))
+
+
+@needs_you("projects/unfiled.html", order=56)
+def _unfiled() -> list[dict[str, Any]]:
+    """Shown whichever project is chosen, since any of them may be the right one."""
+    found = call("project.unfiled", limit=_SHOWN_ON_HOME)
+    return _with_rest(found["records"], found["total"])
+
+
+def _with_rest(items: list[dict[str, Any]], total: int) -> list[dict[str, Any]]:
+    return [item | {"rest": total - len(items) if item is items[-1] else 0} for item in items]
