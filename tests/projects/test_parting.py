@@ -125,6 +125,14 @@ def test_what_belongs_together_leaves_together(user, clone, seen):
     assert query(user, "SELECT 1 FROM policy_rule WHERE project_id = ?", bakery("project.show")["id"])
 
 
+def test_near_copies_that_part_wait_for_no_decision(user, clone):
+    bakery, clinic = clone("bakery"), clone("clinic")
+    user.at(bakery).remember("The brand colour of the client is pink")
+    assert user.at(clinic)("memory.remember", text="The brand colour of the client is teal")["similar"]
+    own_address(bakery)
+    assert user.at(clinic)("memory.similar")["pairs"] == user("memory.similar")["pairs"] == []
+
+
 def test_a_repository_that_moves_keeps_everything(user, clone, seen, asked):
     shop = clone("shop", SHOP)
     id = user.at(shop)("memory.remember", text="From the checkout")["project_id"]

@@ -6,8 +6,10 @@ from typing import Any
 
 from memhub.core.call import Call
 from memhub.memory.entities import ensure_entity, find_entity
+from memhub.memory.lifecycle import RESEMBLES
 from memhub.memory.models import Entity, Memory
 from memhub.store.database import sql
+from memhub.store.links import Link
 from memhub.transfer.merging import join_entity
 from memhub.transfer.records.types import record_types, tables_with_projects
 
@@ -41,6 +43,7 @@ def move_records(call: Call, ids: Iterable[str], source_id: str, target_id: str 
     names = {record.entity for record in moved if isinstance(record, Memory) and record.entity}
     for name in names | {entity.name for entity in Entity.where_sql(condition, chosen, source_id)}:
         _move_entity(call, name, source_id, target_id)
+    _part_near_copies(call, chosen)
     for table, column in _FOLLOWERS.items():
         update = f"UPDATE OR IGNORE {table} SET project_id = ?3 WHERE {column} IN {_IDS} AND project_id = ?2"
         sql(update, chosen, source_id, target_id)
@@ -56,6 +59,15 @@ def _with_dependents(ids: Collection[str]) -> list[str]:
         json.dumps(list(ids)),
     )
     return [id for (id,) in rows]
+
+
+def _part_near_copies(call: Call, chosen: str) -> None:
+    """Memories of two projects are no rivals, and a decision between them would take one from its project."""
+    project = "(SELECT project_id FROM memory WHERE id = {})"
+    are_apart = f"{project.format('source_id')} != {project.format('target_id')}"
+    condition = f"(source_id IN {_IDS} OR target_id IN {_IDS}) AND +relation = ?2 AND +deleted_at IS NULL"
+    for link in Link.where_sql(f"{condition} AND {are_apart}", chosen, RESEMBLES):
+        link.erase(call, quiet=True)
 
 
 def _move_entity(call: Call, name: str, source_id: str, target_id: str | None) -> None:
