@@ -25,6 +25,7 @@ from memhub.memory.lifecycle import RESEMBLES
 from memhub.memory.models import KINDS, State, Tier
 from memhub.memory.review import Verdict
 from memhub.store.migrations.first.collaboration import STOCK_ROLES
+from memhub.store.migrations.second.roles import READ_ONLY_DESCRIPTION
 from memhub.web.pages.language import LANGUAGES
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -33,6 +34,7 @@ Message = str | tuple[str, ...]
 # The calls whose argument, at this position, a person may read in the window.
 _CALLS = {
     **dict.fromkeys(("HubError", "InvalidInput", "NotFound", "Conflict", "Refused", "Unavailable", "BadConfig"), 0),
+    "CannotWrite": 0,
     **dict.fromkeys(
         ("_", "N_", "gettext", "translate", "_translate", "notice", "ManualStep", "paste_instructions", "touch"), 0
     ),
@@ -157,6 +159,7 @@ def _stored_words() -> list[str]:
         *("deleted", "repaired", "switched on", "switched off", "synced", "removed", "updated", "restored", "reopened"),
         *("claimed", "started", "blocked", "submitted", "finished", "cancelled", "failed", "acknowledged", "completed"),
         *("reassigned", "imported", "unimported", "merged", "approved", "rejected", "returned", "waived"),
+        *("forgot", "trashed", "emptied", "recovered", "kept both", "trash", "notice"),
     )
     fields = ("files", "notes", "text", "reason", "kind", "tags", "state", "tier", "pinned", "expires_at")
     facts = ("Languages", "Package manager", "Task runner", "Documents", "Scripts", "Top level")
@@ -165,7 +168,7 @@ def _stored_words() -> list[str]:
     # As they are filled into errors.
     states = (*STATUSES, "planned", "review", "waiting", "taken", "closed", "needs_changes", "withdrawn", "text")
     states += ("allow", "ask", "deny", *(f"{cause}: {{a}}" for cause in get_args(Failure)))
-    words += (*get_args(EventType), *(role[2] for role in STOCK_ROLES))
+    words += (*get_args(EventType), *(role[2] for role in STOCK_ROLES), READ_ONLY_DESCRIPTION)
     return [*(word.replace("_", " ") for word in words), *states, *_in_recipes_and_packs()]
 
 

@@ -21,6 +21,8 @@ DOMAINS: dict[str, tuple[str, tuple[str, ...]]] = {
             "memory.counts",
             "memory.lifecycle",
             "memory.forgetting",
+            "transfer.backups.scrubbing",
+            "memory.agent_changes",
             "memory.resemblance",
             "memory.review",
             "memory.graph",
@@ -98,7 +100,12 @@ DOMAINS: dict[str, tuple[str, tuple[str, ...]]] = {
         "Import from other tools, and export.",
         ("transfer.imports.operations", "transfer.imports.undoing", "transfer.exporting"),
     ),
-    "backup": ("Verified copies of the store.", ("store.backups",)),
+    "backup": (
+        "Verified copies of the store.",
+        ("store.backups", "transfer.backups.restoring", "transfer.backups.rescuing"),
+    ),
+    "trash": ("What an agent, another device or a restore removed.", ("transfer.trash",)),
+    "notice": ("What background jobs have reported.", ("store.notices",)),
     "sync": (
         "Keep several computers in step through git.",
         ("transfer.sync.remotes", "transfer.sync.exchange", "transfer.sync.conflicts"),

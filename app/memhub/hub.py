@@ -11,8 +11,7 @@ from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from memhub import __version__
-from memhub.core.call import Call, Caller, Progress, Scope
+from memhub.core.call import DISPATCHER, Call, Caller, Progress, Scope
 from memhub.core.errors import HubError, Refused, Translate, as_hub_error, unexpected
 from memhub.core.paths import Home
 from memhub.core.relay import relay, running_app
@@ -61,13 +60,18 @@ class Hub:
         *,
         translate: Translate = str,
         progress: Progress | None = None,
+        is_unattended: bool = False,
     ) -> dict[str, Any]:
-        """Run an operation and return its result as plain JSON data. Raises only `HubError`."""
+        """Run an operation and return its result as plain JSON data. Raises only `HubError`.
+
+        With `is_unattended` nobody reads the result, so its notices are kept for Home.
+        """
         with self._explaining_failures(name):
             if name in MODEL_OPERATIONS and (answer := self._ask_app(name, arguments, caller)) is not None:
                 return answer
             call = Call(self.home, caller.tidied(), partial(self._run_nested, caller, translate), translate)
             call.operations, call.task_added, call.task_moved = public_operations, _task_added, _task_moved
+            call.is_unattended = is_unattended or caller.via in ("background", DISPATCHER.via)
             if progress:
                 call.progress = progress
             try:
@@ -75,6 +79,9 @@ class Hub:
             except Refused as refusal:
                 _record_refusal(refusal)
                 raise
+            finally:
+                if call.said and call.is_unattended:
+                    import_module("memhub.store.notices").keep(call.said)
 
     def close(self) -> None:
         """Close this thread's connection. The next call opens a new one."""
@@ -84,7 +91,7 @@ class Hub:
 
     def _ask_app(self, name: str, arguments: Mapping[str, Any], caller: Caller) -> dict[str, Any] | None:
         app = None if self.is_app else running_app(self.home)
-        answer = relay(app, name, arguments, caller) if app and app.version == __version__ else None
+        answer = relay(app, name, arguments, caller) if app else None
         if answer is not None and (loaded := sys.modules.get("memhub.search.loaded")):
             loaded.release()  # This process may have loaded the model before the app started.
         return answer
@@ -102,7 +109,7 @@ class Hub:
     def _dispatch(self, operation: "Operation", arguments: Mapping[str, Any], call: Call) -> dict[str, Any]:
         import msgspec
 
-        from memhub.core.inputs import check_arguments
+        from memhub.core.inputs import KEEP_ORIGINAL, check_arguments
         from memhub.core.operation import Effect
         from memhub.store.database import db
         from memhub.store.receipts import Receipt, Repeated
@@ -114,8 +121,12 @@ class Hub:
             )
         is_write = operation.effect is not Effect.READ
         values, masked = check_arguments(operation.parameters, arguments, is_write=is_write)
+        if values.get(KEEP_ORIGINAL):
+            if not call.caller.is_user:
+                raise Refused("Only the user may keep words that look like a secret. They can do so in the window.")
+            values, masked = check_arguments(operation.parameters, arguments, is_write=True, masks=False)
         if masked:
-            call.notice("Masked {count} secret(s) before saving. Keep credentials out of MemHub.", count=masked)
+            _mention_masked(call, masked)
 
         db.use(self.home)
         key = values.pop("idempotency_key", None)
@@ -136,6 +147,8 @@ class Hub:
             _purge_copies(call, operation.name)
 
         answer: dict[str, Any] = msgspec.to_builtins(result)
+        if masked and any(parameter.name == KEEP_ORIGINAL for parameter in operation.parameters):
+            answer["masked"] = masked
         if where and not operation.name.startswith("graph."):  # Its results are server-memory's, key for key.
             _explain_project(operation.name, where, call, answer)
         return answer | {"notices": call.notices} if call.notices else answer
@@ -154,6 +167,14 @@ class Hub:
 
             log(self.home, f"{name} failed", error)
             raise explain_failure(error, self.home.database) or unexpected(error, log_path(self.home)) from error
+
+
+def _mention_masked(call: Call, masked: list[str]) -> None:
+    call.notice(
+        "Masked {count} secret(s) before saving: {words}. Keep credentials out of MemHub.",
+        count=len(masked),
+        words=[f"“{each}”" for each in masked[:10]],
+    )
 
 
 def _check_policy(operation: "Operation", values: dict[str, Any], call: Call, receipt: "Receipt | None") -> None:

@@ -24,6 +24,8 @@ def test_it_is_that_tool_wherever_a_name_is_entered(user, typed, id):
     assert user("agent.add", name=typed, roles=["read-only"])["name"] == id
     with pytest.raises(Refused):
         user.as_agent(id).remember("Use npm")
+    with pytest.raises(Refused):
+        user.as_agent(typed).remember("Use npm")
     with pytest.raises(Conflict, match="taken"):
         user("agent.add", name=id)
     assert user("agent.delete", name=typed)["deleted"]

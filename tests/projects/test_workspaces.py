@@ -1,13 +1,16 @@
 """A tool that is opened on several projects at once, or whose folder goes away under it."""
 
+import json
 import shutil
+import subprocess
+import sys
 
 import pytest
 
 from memhub.core.errors import Refused
 from tests.support.devices import sync
 from tests.support.folders import write
-from tests.support.programs import git, make_repository
+from tests.support.programs import MEMHUB, git, make_repository
 
 
 @pytest.fixture(params=["repositories", "plain folders", "repositories in a repository"])
@@ -61,6 +64,26 @@ def test_a_rule_for_the_inner_project_holds_from_the_parent(user, agent, parent)
     user("policy.add", operation="memory.remember", decision="deny", project="api")
     with pytest.raises(Refused):
         agent.at(parent).remember("Small", files=["api/pool.py"])
+
+
+def test_the_parent_lists_their_tasks_and_cannot_recall_what_a_rule_forbids(user, agent, parent):
+    user.at(parent / "api")("task.add", title="Grow the pool")
+    assert [task["title"] for task in agent.at(parent)("task.list")["tasks"]] == ["Grow the pool"]
+    user("policy.add", operation="memory.recall", decision="deny", project="api")
+    with pytest.raises(Refused):
+        agent.at(parent).recall("deploys")
+
+
+def test_the_terminal_in_a_deleted_folder_saves_nothing_globally(tmp_path):
+    (tmp_path / "gone").mkdir()
+    script = f"cd gone; {sys.executable} -c 'import os; os.rmdir(os.getcwd())'; exec {MEMHUB} remember x --json"
+    saved = subprocess.run(["sh", "-c", script], cwd=tmp_path, capture_output=True, check=True).stdout
+    assert json.loads(saved)["project"] == "unfiled"
+
+
+def test_an_agent_that_promotes_a_message_makes_no_global_memory(user, agent):
+    agent("message.promote", id=user("message.send", text="Use pnpm", to="codex")["id"])
+    assert user("project.unfiled")["total"] == 1
 
 
 def test_clones_that_were_never_saved_from_are_found_too(pair, clone, tmp_path, seen):

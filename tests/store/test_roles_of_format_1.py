@@ -105,7 +105,7 @@ def test_an_empty_role_still_allows_everything_and_a_look_alike_binds(tmp_path, 
         user.as_agent("claude-code")("task.add", title="Refused")
 
 
-@pytest.mark.parametrize("upgraded", [from_store])
+@pytest.mark.parametrize("upgraded", [from_store, from_export, from_branch])
 def test_work_for_a_look_alike_reaches_the_tool(tmp_path, upgraded):
     claude = upgraded(tmp_path, WORK).as_agent("claude-code")
     assert [task["title"] for task in claude("task.list", to="claude-code")["tasks"]] == ["Fix"]

@@ -27,10 +27,10 @@ class Cli:
         return json.loads(self(*arguments, "--json", **options).stdout)
 
 
-def git(folder, *arguments):
+def git(folder, *arguments, **options):
     identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "init.defaultBranch=main"]
     command = ["git", "-C", str(folder), *identity, *map(str, arguments)]
-    return subprocess.run(command, check=True, capture_output=True, encoding="utf-8").stdout.strip()
+    return subprocess.run(command, check=True, capture_output=True, encoding="utf-8", **options).stdout.strip()
 
 
 def make_repository(folder, files=None, remote=None):

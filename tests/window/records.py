@@ -43,6 +43,8 @@ def _memories(owner, shop, say):
     owner("memory.archive", ids=[owner.remember(say())], reason=say())
     owner("memory.revoke", ids=[owner.remember(say())], reason=say())
     owner("memory.forget", ids=[owner.remember(say())])
+    codex("memory.forget", ids=[owner.remember(say(), reason=say())])
+    codex("memory.edit", id=owner.remember(say(), pinned=True), text=say())
     owner.remember(say(), files=["tax.py"])
     (shop / "tax.py").unlink()
     twice = say()

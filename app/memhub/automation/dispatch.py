@@ -11,7 +11,7 @@ from memhub.automation.job_views import Jobs, JobView, job_view
 from memhub.automation.lookup import find, in_scope, named_project
 from memhub.automation.models import AT_WORK, LIVE, WAITING, Job
 from memhub.automation.setbacks import Setback
-from memhub.collab import addresses, fields, presence
+from memhub.collab import addresses, fields
 from memhub.collab.models import FINISHED
 from memhub.collab.status import find_task, require_control
 from memhub.collab.tasks import assign
@@ -179,7 +179,7 @@ def progress(
     """Report how a running job is getting on. It counts as a sign of life."""
     with call.transaction():
         job = _live_job(id)
-        if job.state not in AT_WORK or not (job.tool == call.caller.name or presence.is_user(call)):
+        if job.state not in AT_WORK or not (job.tool == call.caller.name or call.caller.is_user):
             raise Refused("Only the tool that is running {id} can report on it.", id=job.id)
         job.percent, job.progress, job.updated_at = percent, " ".join(status.split()), clock.now()
         job.save()

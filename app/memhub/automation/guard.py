@@ -5,7 +5,6 @@ from contextlib import suppress
 from memhub.automation import approvals, checkouts, lessons, moves, steps
 from memhub.automation.models import AT_WORK, WRITING, Gate, Job, WorkflowStep, Workspace
 from memhub.automation.terms import Command, Terms, parse, terms_of
-from memhub.collab import presence
 from memhub.collab.models import FINISHED, WORKING, Task
 from memhub.core.call import Call
 from memhub.core.errors import InvalidInput, Refused
@@ -29,7 +28,7 @@ def set_gate(call: Call, task: Task, terms: Terms, typed: list[Command] | None =
     for command in terms.commands() if typed is None else typed:
         if command.source == "task-spec":  # What it stands for is put to the user when it is due.
             continue
-        if presence.is_user(call):
+        if call.caller.is_user:
             approvals.accept_own(command, task.project_id)
         elif not approvals.is_approved(command, task.project_id):
             approvals.ask_to_run(call, command, task.project_id, call.caller.name, task.id)
@@ -77,7 +76,7 @@ def _mention_checks(call: Call, task: Task) -> None:
 
 
 def _vet(call: Call, task: Task, step: WorkflowStep | None, gate: Gate | None, job: Job | None, before: str) -> None:
-    is_user = presence.is_user(call)
+    is_user = call.caller.is_user
     if task.status == "done" and step and step.expects == "verdict":
         raise Refused("{id} is a review, and ends with a verdict. Give yours as its review.", id=task.id)
     if task.status == "done" and gate and is_user:

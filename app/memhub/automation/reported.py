@@ -11,7 +11,7 @@ from memhub.automation.lookup import find
 from memhub.automation.models import Run, RunEvent
 from memhub.automation.runs import RunDetail, RunId, show
 from memhub.automation.terms import parse
-from memhub.collab import fields, presence
+from memhub.collab import fields
 from memhub.core.call import Call
 from memhub.core.errors import Conflict, InvalidInput, Refused
 from memhub.core.operation import Effect, operation
@@ -181,7 +181,7 @@ def _own(call: Call, id: str) -> Run:
     run = find(Run, id)
     if run.kind != "reported":
         raise Refused("MemHub keeps the record of {id} itself. Begin a run of your own.", id=run.id)
-    if run.tool != call.caller.name and not presence.is_user(call):
+    if run.tool != call.caller.name and not call.caller.is_user:
         raise Refused("{id} is a run of {name}. Begin one of your own.", id=run.id, name=run.tool)
     return run
 

@@ -103,6 +103,8 @@ def _targets(call: Call, operation: Operation, values: dict[str, Any], holder: H
     if not records:
         project_id = call.scope.project_id if operation.scoped else here
         yield project_id, "project" if project_id == here else "all"
+    if operation.effect is Effect.READ:
+        yield from ((id, "project") for id in call.scope.member_ids)
     if operation.scoped and operation.effect is Effect.READ and (call.scope.is_open or values.get("all_projects")):
         yield from ((rule.project_id, "all") for rule in own)
 

@@ -223,7 +223,7 @@ def _review_step(call: Call, id: str) -> WorkflowStep:
 
 
 def _require_reviewer(call: Call, step: WorkflowStep, task: Task) -> None:
-    if presence.is_user(call):
+    if call.caller.is_user:
         return
     if step.participant not in addresses.reaching(call, presence.identify(call)) or call.caller.name == "user":
         raise Refused("This review is for {name}. Leave it to them.", name=addresses.shown(step.participant))

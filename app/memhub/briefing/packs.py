@@ -18,7 +18,7 @@ from memhub.memory import filters
 from memhub.memory.lifecycle import find_all
 from memhub.memory.models import CURRENT
 from memhub.projects.models import GLOBAL, project_names
-from memhub.store import local
+from memhub.store import local, trash
 from memhub.store.database import reading, sql
 from memhub.store.labels import shorten
 
@@ -105,7 +105,7 @@ def show(
 def delete(call: Call, id: PackId) -> Deleted:
     """Delete a pack. Its memories stay."""
     pack = ContextPack.find(id)
-    pack.erase(call)
+    trash.delete(call, pack)
     return Deleted([pack.id])
 
 

@@ -100,7 +100,7 @@ def _persona(request: Request) -> Offer:
 def _about(agent: Agent, length: int) -> Iterator[str]:
     yield cut(agent.persona, length)
     for role in groups_of(agent, Role):
-        uses = f" It uses: {', '.join(role.permissions)}." if role.permissions else ""
+        uses = f" It permits: {', '.join(role.granted) or 'reading only'}."
         yield f"Role {role.name}. {cut(role.description + uses, length // 3)}"
     for team in groups_of(agent, Team):
         others = ", ".join(member.name for member in members_of(team) if member.id != agent.id)

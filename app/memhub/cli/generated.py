@@ -15,7 +15,6 @@ from memhub.core.errors import HubError, InvalidInput, unknown
 from memhub.core.inputs import Parameter
 from memhub.core.limits import MAX_REQUEST_BYTES, request_too_large
 from memhub.core.operation import Effect, Operation
-from memhub.core.tool_names import agent_name
 from memhub.domains import domain_operations, find_operation
 
 # No real argument holds a NUL, so it can mark one that only looks like an option.
@@ -85,7 +84,7 @@ def _run(operation: Operation, /, _by: str | None = None, **given: Any) -> None:
         for parameter in operation.parameters
         if given[parameter.name] not in (None, ())
     }
-    hub, caller = open_hub(), command_line_caller(_by and agent_name(_by))
+    hub, caller = open_hub(), command_line_caller(_by)
     if operation.name in QUESTIONS and _can_ask():
         arguments |= QUESTIONS[operation.name](hub, caller, arguments)
     with ProgressLine() as progress:

@@ -43,8 +43,8 @@ def open_hub(context: click.Context | None = None) -> Hub:
 def working_folder() -> str | None:
     try:
         return str(Path.cwd())
-    except OSError:  # It has been deleted.
-        return None
+    except OSError:  # It has been deleted, and only the shell knows what it was.
+        return os.environ.get("PWD")
 
 
 def command_line_caller(name: str | None = None) -> Caller:

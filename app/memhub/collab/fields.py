@@ -43,11 +43,12 @@ def in_scope(call: Call, all_projects: bool = False) -> tuple[str, list[Any]]:
     """SQL for the call's project with what is global; outside any project, for everything."""
     if all_projects or call.scope.is_open:
         return "1", []
-    return "(+project_id IS NULL OR +project_id = ?)", [call.scope.project_id]
+    ids = call.scope.project_ids[1:]
+    return f"(+project_id IS NULL OR +project_id IN ({marks(ids)}))", ids
 
 
 def projects_in_scope(call: Call, everywhere: bool = False) -> list[str | None]:
     """The same as a list, for queries that walk an index once for each project."""
     if everywhere or call.scope.is_open:
         return [None, *(project.id for project in all_projects())]
-    return list({None, call.scope.project_id})
+    return call.scope.project_ids

@@ -89,7 +89,7 @@ def release(
     """Give up claims on files. Given paths, the user can release anyone's."""
     wanted = [paths.comparable(path) for path in _anchored(call, files or [])]
     with call.transaction():
-        me, is_user = presence.check_in(call).holder, presence.is_user(call)
+        me, is_user = presence.check_in(call).holder, call.caller.is_user
         if holder and holder != me.name and not is_user:
             raise InvalidInput("Only the user can release another's claims. Message {name} instead.", name=holder)
 

@@ -196,7 +196,7 @@ def _giver(call: Call, task: Task | None, source: str | None, project_id: str | 
 def _give_up_files(call: Call, giver: Holder, project_id: str | None) -> list[str]:
     """The giver's claimed files, even lapsed ones. Only it or the user ends a claim that still holds."""
     claims = leases.where("name = ? AND session = ? AND +kind = 'file' AND project_id IS ?", *giver, project_id)
-    may_release = presence.is_user(call) or giver.could_be(presence.identify(call))
+    may_release = call.caller.is_user or giver.could_be(presence.identify(call))
     for lease in claims:
         if may_release or not lease.is_live:
             sql("DELETE FROM lease WHERE seq = ?", lease.seq)

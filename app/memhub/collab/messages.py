@@ -58,7 +58,7 @@ def promote(call: Call, id: fields.MessageId, *, kind: Annotated[str, "The memor
         {
             "text": message.text,
             "kind": kind,
-            "project": message.project_id or GLOBAL,
+            "project": message.project_id or (None if call.caller.is_agent else GLOBAL),
             "provenance": {"message": message.id, "said_by": message.author},
         },
     )

@@ -11,7 +11,7 @@ from msgspec import Struct
 from memhub.collab import leases, unread
 from memhub.collab.models import Holder, Presence
 from memhub.core import clock
-from memhub.core.call import PERSON, Call
+from memhub.core.call import Call
 from memhub.core.lineage import has_ended
 from memhub.core.operation import Effect, operation
 from memhub.projects.bookkeeping import write_if_possible
@@ -79,11 +79,6 @@ def hooks_folder(call: Call) -> str | None:
 def has_replaced(me: Holder, other: Holder) -> bool:
     """`me` was started in the process that `other` ran in, and `other` has done nothing since."""
     return me.name == other.name and unread.is_marked(me.address, _last_sign_of(other))
-
-
-def is_user(call: Call) -> bool:
-    """The person as themselves, rather than a script or an agent that runs `memhub --by NAME`."""
-    return call.caller.is_person and call.caller.name == PERSON
 
 
 def latest(name: str, project_id: str | None) -> Presence | None:

@@ -120,7 +120,7 @@ def extend(call: Call, id: SignalId, *, seconds: fields.Seconds = CLAIM_SECONDS)
 def acknowledge(call: Call, id: SignalId) -> SignalView:
     """Say that a signal was dealt with. A claimed one can be acknowledged only by its holder or the user."""
     signal = _unfinished(id)
-    if not presence.is_user(call):
+    if not call.caller.is_user:
         _own_lease(call, signal)
     move(call, signal, "done", action="acknowledged")
     return _view(signal)

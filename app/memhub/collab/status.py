@@ -59,7 +59,7 @@ def move(call: Call, task: Task, status: Status, note: str = "", *, action: str 
 def require_control(call: Call, task: Task) -> None:
     """While a task is held, only its holder and the user decide what becomes of it."""
     lease = leases.find(task.kind, task.id)
-    if lease and lease.is_live and not presence.is_user(call):
+    if lease and lease.is_live and not call.caller.is_user:
         asker = presence.identify(call)
         if not lease.holder.could_be(asker):
             raise leases.held_by_another(lease, asker)
@@ -107,6 +107,6 @@ def overruns(task: Task) -> list[str]:
 def _unblock(call: Call, task: Task) -> None:
     if not (passed := overruns(task)):
         return
-    if not presence.is_user(call):
+    if not call.caller.is_user:
         raise Refused("{id} has used up its budget ({passed}). Ask the user to reopen it.", id=task.id, passed=passed)
     task.spent, task.started_at = {}, None

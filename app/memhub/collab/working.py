@@ -46,7 +46,7 @@ def show_next(call: Call, *, to: Annotated[str | None, "Whose next task. Default
     holder = presence.identify(call)
     if to:
         holder = holder._replace(name=addresses.resolve(call, to), session="")
-    task = _next_ready(call, None if presence.is_user(call) and not to else addresses.reaching(call, holder))
+    task = _next_ready(call, None if call.caller.is_user and not to else addresses.reaching(call, holder))
     return Next(detail(call, task) if task else None)
 
 
@@ -68,7 +68,7 @@ def move_task(
     """Give a task another status. While it is held, only its holder or the user can."""
     me, task = presence.check_in(call), find_task(id)
     before = task.status
-    if status in WORKING and not presence.is_user(call):
+    if status in WORKING and not call.caller.is_user:
         lease = leases.find("task", task.id)
         if not (lease and lease.is_live and lease.holder.could_be(me.holder)):
             call.notices += call.run("task.claim", {"id": task.id}).get("notices", [])  # Policy may forbid claiming.

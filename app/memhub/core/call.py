@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from memhub.core.errors import Translate, worded
 from memhub.core.paths import Home, typed_path
+from memhub.core.tool_names import agent_name
 
 PERSON = "user"
 Progress = Callable[[int, int], None]
@@ -32,13 +33,19 @@ class Caller(NamedTuple):
     roots: Sequence[str] = ()
 
     @property
+    def is_user(self) -> bool:
+        """The person as themselves, rather than a script or an agent that runs `memhub --by NAME`."""
+        return self.is_person and self.name == PERSON
+
+    @property
     def is_agent(self) -> bool:
         """Neither the person as themselves, nor MemHub."""
-        return not (self.is_person and self.name == PERSON) and self.via not in (DISPATCHER.via, "background")
+        return not self.is_user and self.via not in (DISPATCHER.via, "background")
 
     def tidied(self) -> "Caller":
-        """Its name and session as short, single-line labels, whatever a client sent."""
-        return self._replace(name=_label(self.name, 64) or "unknown", session=_label(self.session or "", 256) or None)
+        """Its name and session as short, single-line labels, whatever a client sent. A tool goes by its id."""
+        name = agent_name(_label(self.name, 64)) or "unknown"
+        return self._replace(name=name, session=_label(self.session or "", 256) or None)
 
 
 # MemHub itself, running jobs and enforcing gates.
@@ -87,6 +94,9 @@ class Call:
     transaction: Callable[..., AbstractContextManager[None]] = nullcontext
     touches: list[Touch] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    # Nobody reads the result, so the notices are kept for Home, as templates with their values.
+    is_unattended: bool = False
+    said: list[tuple[str, dict[str, Any]]] = field(default_factory=list)
     after_commit: list[Callable[[], object]] = field(default_factory=list)
     # Passed in by `hub.py`: the public operations by name, and the gates' hold on the task board.
     operations: Callable[[], dict[str, Any]] = dict
@@ -103,6 +113,7 @@ class Call:
     def notice(self, template: str, /, **values: Any) -> None:
         """Tell the caller something beside the result."""
         self.notices.append(worded(template, values, self.translate))
+        self.said.append((template, values))
 
 
 def _label(text: str, length: int) -> str:

@@ -32,7 +32,7 @@ class HubError(Exception):
             "code": self.code,
             "message": self.message(translate),
             "retryable": self.retryable,
-            "details": {name: _plain(value) for name, value in self.details.items()},
+            "details": plain_details(self.details),
         }
 
 
@@ -144,6 +144,11 @@ def unexpected(error: BaseException, log_path: object) -> HubError:
         cause=type(error).__name__,
         path=log_path,
     )
+
+
+def plain_details(details: dict[str, Any]) -> dict[str, Any]:
+    """A message's values as JSON can hold them."""
+    return {name: _plain(value) for name, value in details.items()}
 
 
 def _plain(value: Any) -> Any:

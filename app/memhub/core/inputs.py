@@ -14,6 +14,8 @@ from memhub.core.errors import InvalidInput, nearest
 from memhub.core.limits import MAX_TEXT_BYTES, parse_json
 
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+# The flag with which a person keeps words that look like a secret.
+KEEP_ORIGINAL = "keep_original"
 _BOOLEANS = {
     "true": True,
     "yes": True,
@@ -99,9 +101,9 @@ class Parameter:
 
 
 def check_arguments(
-    parameters: Iterable[Parameter], arguments: Mapping[str, Any], *, is_write: bool
-) -> tuple[dict[str, Any], int]:
-    """The arguments as their declared types, and how many secrets were masked in them."""
+    parameters: Iterable[Parameter], arguments: Mapping[str, Any], *, is_write: bool, masks: bool = True
+) -> tuple[dict[str, Any], list[str]]:
+    """The arguments as their declared types, and a hint at each secret that was masked in them."""
     by_name = {parameter.name: parameter for parameter in parameters}
     if stray := next((name for name in arguments if name not in by_name), None):
         if not by_name:
@@ -111,14 +113,14 @@ def check_arguments(
             name=stray[:80],
             nearest=nearest(stray, by_name) or list(by_name),
         )
-    checked, masked = {}, 0
+    checked, masked = {}, list[str]()
     for name, parameter in by_name.items():
         value = arguments.get(name)
         if value is None or (value == "" and _is_unset_when_blank(parameter)):
             if parameter.required:
                 raise InvalidInput("'{name}' is missing. {help}", name=name, help=parameter.help)
             continue
-        cleaner = _TextCleaner(parameter, is_write)
+        cleaner = _TextCleaner(parameter, is_write, masks or name not in ("text", "reason"))
         checked[name] = parameter.convert(cleaner.clean(value))
         masked += cleaner.masked
     return checked, masked
@@ -127,10 +129,11 @@ def check_arguments(
 class _TextCleaner:
     """Makes every string inside one argument fit to store, or to search for."""
 
-    def __init__(self, parameter: Parameter, is_write: bool) -> None:
+    def __init__(self, parameter: Parameter, is_write: bool, masks: bool) -> None:
         self.parameter = parameter
         self.is_write = is_write
-        self.masked = 0
+        self.masks = masks
+        self.masked: list[str] = []
 
     def clean(self, value: Any, name: str = "") -> Any:
         if isinstance(value, dict):
@@ -149,16 +152,17 @@ class _TextCleaner:
         return value if self.parameter.verbatim else self._storable(value, name)
 
     def _storable(self, text: str, name: str) -> str:
-        from memhub.core.redaction import mask_secrets  # Its patterns take a while to compile.
+        from memhub.core.redaction import hints_at_secrets, mask_secrets  # Its patterns take a while to compile.
 
         if len(text.encode()) > MAX_TEXT_BYTES:
             raise InvalidInput(
                 "'{name}' is longer than the limit of 64 KB. Shorten it, or split it into several.",
                 name=self.parameter.name,
             )
-        text, count = mask_secrets(text, name)
-        self.masked += count
-        return text
+        safe, count = mask_secrets(text, name) if self.masks else (text, 0)
+        if count:
+            self.masked += hints_at_secrets(text, name)
+        return safe
 
 
 def _is_unset_when_blank(parameter: Parameter) -> bool:

@@ -71,3 +71,14 @@ def _merged(spans: Iterable[Span]) -> list[Span]:
         else:
             merged.append((start, end))
     return merged
+
+
+def hints_at_secrets(text: str, name: str = "") -> list[str]:
+    """For each secret, the word before it and its first characters: enough to know which it was, and no more."""
+    hints, previous_end = [], 0
+    for start, end in find_secrets(text, name):
+        before = text[max(previous_end, start - 24) : start]
+        word = before[len(before.rstrip().rpartition(" ")[0]) :].rpartition("\n")[2].lstrip()
+        hints.append(f"{word}{text[start : start + min(4, (end - start) // 4)]}…")
+        previous_end = end
+    return hints

@@ -57,7 +57,7 @@ def answer(hub: Hub, hook: str, client: str, fields: dict[str, Any], working_fol
     if question is None or payload.event in dialect.repeated_events:
         return say(dialect.silence)
     folder = payload.folder or (working_folder if dialect.runs_in_project else None)
-    caller = Caller(client, "hook", folder=folder, session=payload.session, host=host_process())
+    caller = Caller(client, "hook", folder=folder, session=payload.session, host=host_process(), roots=payload.roots)
 
     def word(told: dict[str, Any]) -> str:
         return dialect.word(hook, told["text"], stop=told.get("stop", False)) if told["text"] else dialect.silence

@@ -27,6 +27,8 @@ class Payload(NamedTuple):
     tool: str
     # What an edit is about to change, as the tool wrote it: absolute, or relative to `folder`.
     files: list[str]
+    # Every folder of a workspace that has several.
+    roots: list[str]
 
 
 def parse(data: bytes) -> dict[str, Any] | None:
@@ -41,10 +43,24 @@ def understand(fields: dict[str, Any]) -> Payload:
     prompt = _text(fields, _PROMPT).strip()
     if len(prompt) > _MAX_PROMPT_LENGTH:  # Around a pasted log, the question is at one end or the other.
         prompt = f"{prompt[: _MAX_PROMPT_LENGTH // 2 - 1]}\n{prompt[-_MAX_PROMPT_LENGTH // 2 :]}"
-    # Cursor on Windows writes a workspace as /c:/work.
-    folder = re.sub(r"^/(?=[A-Za-z]:[/\\])", "", _text(fields, _FOLDER))
+    folder = _path(_text(fields, _FOLDER))
+    roots = next((value for name in _FOLDER if isinstance(value := fields.get(name), list) and len(value) > 1), [])
     event, source, tool = _text(fields, _EVENT), _text(fields, ("source",)), _text(fields, _TOOL)
-    return Payload(_text(fields, _SESSION), folder, prompt, event, source, tool, _files(fields))
+    return Payload(
+        _text(fields, _SESSION),
+        folder,
+        prompt,
+        event,
+        source,
+        tool,
+        _files(fields),
+        [_path(root) for root in roots if isinstance(root, str)],
+    )
+
+
+def _path(written: str) -> str:
+    """Cursor on Windows writes a workspace as /c:/work."""
+    return re.sub(r"^/(?=[A-Za-z]:[/\\])", "", written)
 
 
 def _files(fields: dict[str, Any]) -> list[str]:

@@ -99,7 +99,9 @@ def _forget(run: Run, arguments: dict[str, Any]) -> str:
     if not arguments.get("id"):
         raise InvalidInput("'id' is missing. Give the id that recall showed.")
     result = run("memory.forget", {"ids": [arguments["id"]]})
-    return with_notices([f"Forgot [{result['forgotten'][0]}]."], result)
+    return with_notices(
+        [f"Forgot [{result['forgotten'][0]}]. The user can restore it from the trash for 30 days."], result
+    )
 
 
 TOOLS = (
@@ -158,7 +160,7 @@ TOOLS = (
     ),
     Tool(
         "forget",
-        "Erase a memory and its history for good. Only when the user asks.",
+        "Remove a memory from every tool. Only when the user asks.",
         "destroy",
         _forget,
         {"id": string()},

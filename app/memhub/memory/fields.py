@@ -14,6 +14,7 @@ MAX_TAGS = 32
 MAX_LABEL_LENGTH = 64
 
 MemoryId = Annotated[str, "The memory's id, or the start of it."]
+KeepOriginal = Annotated[bool, "Keep the text and reason as typed, though they look like a secret. For a person only."]
 MemoryIds = Annotated[list[str], Meta(min_length=1, max_length=1000), "The memories' ids, or the starts of them."]
 Reason = Annotated[str | None, "Why it is so."]
 Kind = Annotated[str | None, f"What it is: {', '.join(KINDS)}, or a word of your own."]

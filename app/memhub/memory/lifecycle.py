@@ -6,11 +6,13 @@ from typing import Annotated
 from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.errors import Conflict, InvalidInput
+from memhub.core.ids import clean_id
 from memhub.core.operation import Effect, operation
 from memhub.memory import fields
 from memhub.memory.models import CURRENT, Memory, Tier
+from memhub.memory.recovering import from_trash
 from memhub.memory.views import Memories, Viewer
-from memhub.store import links
+from memhub.store import links, trash
 
 SUPERSEDES = "supersedes"
 RESEMBLES = "resembles"
@@ -75,7 +77,13 @@ def revoke(call: Call, ids: fields.MemoryIds, *, reason: Why = "") -> Memories:
 
 @operation("memory.restore", Effect.WRITE)
 def restore(call: Call, ids: fields.MemoryIds) -> Memories:
-    """Make archived, expired, superseded or revoked memories current again."""
+    """Bring memories back from the trash, or make archived, expired, superseded or revoked ones current again."""
+    in_trash = {items[0].record_id: items for id in ids if (items := trash.find(id, Memory.record_type()))}
+    if in_trash and not call.caller.is_person:
+        raise Conflict("{id} is in the trash. Ask the user to restore it in the MemHub window.", id=min(in_trash))
+    # One comes out of the trash as it went in: a revoked memory stays revoked.
+    recovered = [memory for items in in_trash.values() for memory in from_trash(call, items)]
+    others = [id for id in ids if not any(each.startswith(clean_id(id)) for each in in_trash)]
 
     def make_current(memory: Memory) -> None:
         if memory.state == "revoked" and not call.caller.is_person:
@@ -86,7 +94,8 @@ def restore(call: Call, ids: fields.MemoryIds) -> Memories:
         if memory.shown_state == "expired":
             memory.expires_at = None
 
-    return _change(call, ids, "restored", make_current)
+    restored = _change(call, others, "restored", make_current).memories
+    return Memories([*Viewer(call.scope, call.translate).views(recovered), *restored])
 
 
 @operation("memory.pin", Effect.WRITE)

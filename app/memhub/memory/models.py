@@ -9,10 +9,12 @@ from typing import Any, ClassVar, Literal, Self, get_args
 import peewee
 
 from memhub.core import clock
+from memhub.core.call import PERSON, Call
 from memhub.core.errors import InvalidInput
 from memhub.search.index import KeywordIndex
 from memhub.search.vectors import VectorIndex
-from memhub.store.records import Record, json_field
+from memhub.store.database import sql
+from memhub.store.records import Record, Revision, Table, json_field
 
 Tier = Literal["core", "working", "archive"]
 State = Literal["active", "expired", "archived", "superseded", "revoked"]
@@ -32,6 +34,10 @@ KINDS = (
 CORE_KINDS = ("preference", "constraint", "correction")
 # SQL for "a tool may be told this"; its one parameter is the present time.
 CURRENT = "state = 'active' AND (expires_at IS NULL OR expires_at > ?)"
+# In its provenance: a person chose to keep its words as they were typed.
+UNMASKED = "unmasked"
+# What decides whether a memory is told, and what it then says.
+FORCE = ("text", "reason", "state", "tier", "pinned", "expires_at", "project_id")
 
 KEYWORDS = KeywordIndex("memory")
 VECTORS = VectorIndex("memory", lambda seqs: {memory.seq: memory.searchable_text for memory in Memory.numbered(seqs)})
@@ -47,6 +53,7 @@ class Memory(Record):
         "pinned": False,
     }
     CHOICES: ClassVar[dict[str, Container[Any]]] = {"state": set(get_args(State)) - {"expired"}, "tier": get_args(Tier)}
+    CREDIT = ("author", "via")
 
     project_id = peewee.TextField(null=True)
     kind = peewee.TextField(default="note")
@@ -93,6 +100,54 @@ class Memory(Record):
         if not all(map(_is_anchor, content["anchors"])) or not all(map(_is_note, content["notes"])):
             raise InvalidInput("Its files or notes are not as MemHub writes them.")
 
+    @classmethod
+    def never_masked(cls, content: dict[str, Any]) -> tuple[str, ...]:
+        provenance = content.get("provenance")
+        return ("text", "reason") if isinstance(provenance, dict) and UNMASKED in provenance else ()
+
+    def commit(self, call: Call, action: str, *, quiet: bool = False, follows_all: bool = False) -> Self:
+        if self.seq is not None and not self.deleted_at:
+            self._credit(call)
+        return super().commit(call, action, quiet=quiet, follows_all=follows_all)
+
+    def _credit(self, call: Call) -> None:
+        """A memory bears the name of whoever wrote its present words: the editor, or who first wrote the same."""
+        if sql("SELECT text, reason FROM memory WHERE seq = ?", self.seq).fetchone() in (self._words(), ("", "")):
+            return
+        earlier = (each.content for each in self.history() if each.content)
+        same = next((each for each in earlier if (each["text"], each["reason"]) == self._words()), None)
+        self.author, self.via = (same["author"], same["via"]) if same else (call.caller.name, call.caller.via)
+
+    def _words(self) -> tuple[str, str]:
+        return self.text, self.reason
+
+    def note_change(self, revision_before: str, content: dict[str, Any], author: str, action: str) -> None:
+        """Have Home show what an agent did to a memory that the person relies on being told."""
+        before = self.content_at(revision_before)
+        if before is None or action in ("merged", "imported"):
+            return
+        changed = {name for name in FORCE if before[name] != content[name]}
+        if action != "edited":
+            changed.discard("project_id")  # It followed its project.
+        was_in_force = before["state"] == "active" and (before["pinned"] or before["tier"] == "core")
+        if author == PERSON:
+            if action == "confirmed" or changed & {"text", "reason", "state"}:
+                sql("DELETE FROM agent_change WHERE memory_id = ?", self.id)
+        elif changed and was_in_force and self._is_persons():
+            values = (self.id, revision_before, author, clock.now())
+            sql("INSERT OR IGNORE INTO agent_change VALUES (?, ?, ?, ?)", *values)
+
+    def content_at(self, revision_id: str) -> dict[str, Any] | None:
+        found = Revision.where_sql("record_id = ? AND id = ?", self.id, revision_id)
+        return found[0].content if found else None
+
+    def _is_persons(self) -> bool:
+        """They wrote it, or have pinned or otherwise changed it."""
+        return bool(sql("SELECT 1 FROM revision WHERE record_id = ? AND author = ?", self.id, PERSON).fetchone())
+
+    def belongings(self) -> list[Record]:
+        return [*Feedback.where_sql("memory_id = ? AND deleted_at IS NULL", self.id)]
+
     def place(self) -> None:
         before = None if self.seq is None else Memory.where_sql("seq = ?", self.seq)[0]
         self.fingerprint = None if self.deleted_at else fingerprint(self.project_id, self.text)
@@ -138,6 +193,15 @@ class Feedback(Record):
     author = peewee.TextField()
     verdict = peewee.TextField()
     reason = peewee.TextField(default="")
+
+
+class AgentChange(Table):
+    """An agent's change to a person's pinned or core memory, which the person has not yet kept or undone."""
+
+    memory_id = peewee.TextField(primary_key=True)
+    revision_before = peewee.TextField()
+    author = peewee.TextField()
+    created_at = peewee.TextField()
 
 
 def _is_anchor(anchor: dict[str, Any]) -> bool:

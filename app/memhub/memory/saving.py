@@ -11,7 +11,7 @@ from memhub.memory import fields
 from memhub.memory.anchors import make_anchors
 from memhub.memory.entities import ensure_entity
 from memhub.memory.lifecycle import replace
-from memhub.memory.models import CURRENT, Memory, Tier, default_tier, fingerprint
+from memhub.memory.models import CURRENT, UNMASKED, Memory, Tier, default_tier, fingerprint
 from memhub.memory.resemblance import Gist, judge_again, note_resemblance
 from memhub.memory.views import MemoryView, Viewer
 from memhub.projects.checkouts import note_repeated
@@ -48,6 +48,7 @@ def remember(
     pinned: Annotated[bool, "Tell every tool this first when it starts."] = False,
     replaces: Annotated[list[str] | None, "Ids of the memories that this one makes outdated."] = None,
     provenance: Annotated[dict[str, str] | None, "More about where it came from, such as a model's name."] = None,
+    keep_original: fields.KeepOriginal = False,
 ) -> Saved:
     """Save a memory.
 
@@ -63,7 +64,7 @@ def remember(
         anchors=_anchors(call, files or (), call.scope.project_id),
         expires_at=clock.parse_expiry(expires),
         pinned=pinned,
-        provenance=provenance or {},
+        provenance=_with_mark(provenance or {}, keep_original),
     )
     with call.transaction():
         outdated = [Memory.find(old) for old in replaces or () if old.strip()]
@@ -84,6 +85,7 @@ def supersede(
     reason: fields.Reason = None,
     kind: fields.Kind = None,
     tags: fields.Tags = None,
+    keep_original: fields.KeepOriginal = False,
 ) -> Saved:
     """Replace an outdated memory with a new one.
 
@@ -99,6 +101,7 @@ def supersede(
         entity=old.entity,
         anchors=_anchors(call, [anchor["path"] for anchor in old.anchors], old.project_id),
         tier=old.tier,
+        provenance=_with_mark({}, keep_original),
     )
     with call.transaction():
         return _save(call, draft, [Memory.find(old.id)])
@@ -119,6 +122,7 @@ def edit(
     tier: Annotated[Tier | None, "How prominent it is in briefings."] = None,
     move_to: Annotated[str | None, "The project to move it to, or 'global'."] = None,
     revision: RevisionRead = None,
+    keep_original: fields.KeepOriginal = False,
 ) -> Edited:
     """Correct a memory. What you leave out stays, and the earlier wording is kept in its history."""
     changes: dict[str, Any] = {
@@ -142,6 +146,8 @@ def edit(
         memory.require_revision(revision)
         if destination:
             changes["project_id"] = destination.register(call).project_id
+        if keep_original:
+            changes["provenance"] = _with_mark(memory.provenance, keep_original)
         if "kind" in changes and memory.tier == default_tier(memory.kind):
             changes.setdefault("tier", default_tier(changes["kind"]))
         return _revise(call, memory, changes)
@@ -171,6 +177,12 @@ def _destination(call: Call, name: str) -> Sighting | None:
     if call.caller.is_agent and is_named(name) and sight_named(name, call.caller.folder) is None:
         raise InvalidInput("{name} is no project's folder. Name a project, or 'global'.", name=name)
     return sight(name, call.caller.folder)
+
+
+def _with_mark(provenance: dict[str, str], keep_original: bool) -> dict[str, str]:
+    """The mark travels with the memory, so that sync and import leave its words alone too."""
+    rest = {name: value for name, value in provenance.items() if name != UNMASKED}
+    return rest | {UNMASKED: "yes"} if keep_original else rest
 
 
 def _revise(call: Call, memory: Memory, changes: dict[str, Any]) -> Edited:

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import peewee
 
@@ -28,6 +29,11 @@ class Project(Record):
     description = peewee.TextField(default="")
     status = peewee.TextField(default="active")
     merged_into = peewee.TextField(null=True)
+
+    @classmethod
+    def never_masked(cls, content: dict[str, Any]) -> tuple[str, ...]:
+        """These come from git and from folders' names. Masked, two projects could come to share a key."""
+        return "name", "key", "former_keys", "root_commit", "aliases"
 
     @property
     def keys(self) -> list[str]:

@@ -22,6 +22,7 @@ JOBS: tuple[Job, ...] = (
     # One a line.
     Job("notification.deliver", every=60, after_change=0.5),
     Job("task.tidy", every=86400),
+    Job("trash.tidy", every=86400),
     Job("dispatch.advance", every=60, after_change=0.5, probe=probes.queue_state),
     Job("autostart.repair", every=86400),
     Job("run.sweep", every=86400),

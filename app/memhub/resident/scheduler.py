@@ -15,6 +15,8 @@ from memhub.resident.jobs import Job
 
 BACKGROUND = Caller("memhub", via="background")
 _PROBE_SECONDS = 2
+# The screen that starts one of these shows its result.
+_SHOWN_WITH_NOTICES = ("data.import", "data.export")
 
 
 @dataclass
@@ -117,10 +119,9 @@ class Scheduler:
 
         had_error = state.error is not None
         try:
-            state.result, state.error = (
-                self._hub.call(state.operation, arguments, caller, progress=progress),
-                None,
-            )
+            is_unattended = state.operation not in _SHOWN_WITH_NOTICES
+            result = self._hub.call(state.operation, arguments, caller, progress=progress, is_unattended=is_unattended)
+            state.result, state.error = result, None
         except HubError as error:
             state.result, state.error = None, error
         finally:

@@ -1,4 +1,4 @@
-"""Making, listing, checking, pruning and restoring backups. All but making one work when the store is damaged."""
+"""Making, listing, checking and pruning backups. All but making one work when the store is damaged."""
 
 import time
 from contextlib import closing, suppress
@@ -10,21 +10,17 @@ from msgspec import Struct
 
 from memhub.core import clock
 from memhub.core.call import Call
-from memhub.core.errors import CannotWrite, HubError, NotFound, unknown
+from memhub.core.errors import HubError, unknown
 from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
 from memhub.core.shapes import Deleted
-from memhub.store import backup_order, local, replacement, restoring
+from memhub.store import local, restoring
 from memhub.store.backup_files import LAST_CHANGE, MANUAL, SCHEDULED, Backup, back_up, last_change, list_backups
-from memhub.store.database import CANNOT_WRITE, sql
+from memhub.store.database import sql
 from memhub.store.retention import expired
 from memhub.store.sqlite import connect
 
 _ABANDONED_SECONDS = 3600
-
-Name = Annotated[
-    str | None, Verbatim, "A backup's name or file. Default: the newest good one that no restore has undone."
-]
 
 
 class BackupView(Struct):
@@ -35,6 +31,8 @@ class BackupView(Struct):
     bytes: int
     # None if the file cannot be read.
     memories: int | None
+    # It holds a state that a restore has replaced.
+    rejected: bool
 
 
 class Backups(Struct):
@@ -55,14 +53,6 @@ class Verdict(Struct):
 class Verified(Struct):
     ok: bool
     backups: list[Verdict]
-
-
-class Restored(Struct):
-    restored: str
-    # The backup of the store as it was; restoring that undoes this.
-    previous: str | None
-    # Where a damaged store was moved.
-    set_aside: str | None
 
 
 @operation("backup.now", Effect.WRITE, lock="manual")
@@ -100,7 +90,7 @@ def verify(
     call: Call, name: Annotated[str | None, Verbatim, "A backup's name or file. Default: all."] = None
 ) -> Verified:
     """Read backups through, and say whether each could be restored."""
-    paths = [_find(call, name)] if name else [backup.path for backup in list_backups(call.home)]
+    paths = [find_backup(call, name)] if name else [backup.path for backup in list_backups(call.home)]
     verdicts = [Verdict(path.stem, _fault(call, path)) for path in paths if path.exists()]
     return Verified(not any(verdict.fault for verdict in verdicts), verdicts)
 
@@ -128,27 +118,6 @@ def delete(call: Call, name: Annotated[str, "The backup's name."]) -> Deleted:
     return Deleted([name])
 
 
-@operation("backup.restore", Effect.DESTROY, person_only=True, lock="manual")
-def restore(call: Call, name: Name = None) -> Restored:
-    """Put a backup in the store's place. Tools may stay open.
-
-    The store as it is now is backed up first or, if it is damaged, set aside.
-    """
-    path = _find(call, name) if name else _to_recover(call)
-    with suppress(CannotWrite):
-        replacement.settle(call.home)
-    replaced = restoring.restore(call.home, path)
-    _note_restored(call, path)
-    with call.transaction():
-        call.touch("restored", "backup", None)
-    if sql("SELECT 1 FROM remote").fetchone():
-        call.notice("The next sync brings back what your remotes have that is newer, including what was forgotten.")
-    previous, set_aside = replaced
-    if not previous and sql("SELECT 1 FROM token UNION SELECT 1 FROM remote").fetchone():
-        call.notice("Tokens and remotes come from the backup. If you have removed one since, check that it is gone.")
-    return Restored(path.stem, previous.stem if previous else None, str(set_aside) if set_aside else None)
-
-
 def accepted(call: Call) -> list[Backup]:
     """The backups that lead up to the store as it is, newest first."""
     return [backup for backup in list_backups(call.home) if not backup.is_rejected]
@@ -173,30 +142,7 @@ def apply_retention(call: Call) -> None:
                 partial.unlink()
 
 
-def _to_recover(call: Call) -> Path:
-    if good := newest_good(call):
-        return good.path
-    if rejected := newest_good(call, is_rejected=True):
-        raise NotFound(
-            "The only good backups hold what a restore has replaced. To go back to that all the same, give its "
-            "name: {name}.",
-            name=rejected.path.stem,
-        )
-    raise NotFound(
-        "There is no good backup in {path}. Give a backup's file, or move the store aside and sync or import.",
-        path=call.home.backups,
-    )
-
-
-def _note_restored(call: Call, path: Path) -> None:
-    listed = next((each.path for each in list_backups(call.home) if each.path.resolve() == path.resolve()), None)
-    backup_order.note(call.home, "restored", listed.stem if listed else "")
-    if not listed:  # Recovery would otherwise have nothing but what this restore has replaced.
-        with suppress(*CANNOT_WRITE, OSError):
-            back_up(call.home, SCHEDULED)
-
-
-def _find(call: Call, name: str) -> Path:
+def find_backup(call: Call, name: str) -> Path:
     known = {backup.path.stem: backup.path for backup in list_backups(call.home)}
     path = known.get(name.removesuffix(".db")) or call.path(name)
     if not path.is_file():
@@ -220,4 +166,6 @@ def _view(backup: Backup) -> BackupView:
     except (apsw.Error, UnicodeDecodeError):
         memories = None
     path = backup.path
-    return BackupView(path.stem, str(path), backup.created_at, backup.reason, backup.bytes, memories)
+    return BackupView(
+        path.stem, str(path), backup.created_at, backup.reason, backup.bytes, memories, backup.is_rejected
+    )

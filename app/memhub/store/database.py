@@ -19,7 +19,7 @@ from memhub.core.errors import CannotWrite, HubError, Unavailable, disk_full, re
 from memhub.core.paths import Home
 from memhub.store import identity, migrations, replacement
 from memhub.store.replacement import Watch, stamp_of
-from memhub.store.sqlite import DISK_REFUSES, LOCK_WAIT_SECONDS, beside, connect, size_of
+from memhub.store.sqlite import DISK_REFUSES, LOCK_WAIT_SECONDS, beside, connect, size_of, transaction
 
 # Outlasts an ordinary write, such as the note of a tool's handshake just before its first recall.
 JOT_WAIT_SECONDS = 0.25
@@ -88,6 +88,17 @@ class _Database(APSWDatabase):  # type: ignore[misc]
         if isinstance(opened := self.opened(), _ReadOnly):
             raise read_only(self._chosen.path)
         return opened
+
+    @contextmanager
+    def writing_to(self, other: apsw.Connection) -> Iterator[None]:
+        """Have this thread's queries go to another store, such as a backup's copy, in one transaction."""
+        self.close()
+        self._state.set_connection(other)
+        try:
+            with transaction(other):
+                yield
+        finally:
+            self._state.reset()
 
     def _connect(self) -> apsw.Connection:
         home = self._chosen.home

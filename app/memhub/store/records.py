@@ -142,6 +142,8 @@ class Record(Table):
     UNIQUE_BY: ClassVar[str] = ""
     # The only values that these columns may arrive with from elsewhere.
     CHOICES: ClassVar[dict[str, Container[Any]]] = {}
+    # The columns that say who wrote it. In a conflict they go with the version that is shown or chosen.
+    CREDIT: ClassVar[tuple[str, ...]] = ()
 
     seq = peewee.AutoField()
     id = peewee.TextField(default=new_id)
@@ -175,6 +177,8 @@ class Record(Table):
 
     @classmethod
     def _explain_absence(cls, prefix: str, what: str) -> None:
+        if sql("SELECT 1 FROM trash WHERE record_id = ? AND record_type = ?", prefix, cls.record_type()).fetchone():
+            raise NotFound("The {what} {id} was deleted. It can be restored from the trash.", id=prefix, what=what)
         if cls.where_sql("id = ?", prefix):
             raise NotFound("The {what} {id} was deleted. List or search to find another.", id=prefix, what=what)
         recent = sql(f'SELECT id FROM "{cls.record_type()}" WHERE deleted_at IS NULL ORDER BY seq DESC LIMIT 500')
@@ -191,6 +195,11 @@ class Record(Table):
     @classmethod
     def vet(cls, content: dict[str, Any]) -> None:
         """Raise `InvalidInput` if content from elsewhere, though of the right types, could not have been made here."""
+
+    @classmethod
+    def never_masked(cls, content: dict[str, Any]) -> tuple[str, ...]:
+        """The columns that travel as they are, even if they look like a secret."""
+        return ()
 
     def require_revision(self, expected: str | None) -> None:
         """Refuse an edit that was made from an older revision."""
@@ -212,11 +221,15 @@ class Record(Table):
         """Delete the row, leaving no tombstone. Only for a record whose revisions have gone, and never left here."""
         sql(f'DELETE FROM "{self.record_type()}" WHERE id = ?', self.id)
 
-    def commit(self, call: Call, action: str, *, quiet: bool = False) -> Self:
-        """Save the record as a new revision. `action` is a past participle; unless `quiet`, it shows as activity."""
-        is_new, parent, device = self.seq is None, self.revision, local.device_id()
+    def commit(self, call: Call, action: str, *, quiet: bool = False, follows_all: bool = False) -> Self:
+        """Save the record as a new revision. `action` is a past participle; unless `quiet`, it shows as activity.
+
+        With `follows_all` it follows every version that waits in a conflict, and not only the one on show.
+        """
+        parent = " ".join(self._heads()) or None if follows_all else self.revision
+        is_new, device = self.seq is None, local.device_id()
         self.revision = new_id()
-        self.updated_at = self.created_at if is_new else clock.now()
+        self.updated_at = clock.now() if parent else self.created_at
         if is_new:
             self.origin = device
         self.place()
@@ -231,6 +244,8 @@ class Record(Table):
             created_at=self.updated_at,
             content=None if self.deleted_at else self.content(),
         ).insert_row()
+        if parent and not self.deleted_at:
+            self.note_change(parent.split()[0], self.content(), call.caller.name, action)
         if not quiet:
             call.touch(action, self.record_type(), self.id, getattr(self, "project_id", None))
         return self
@@ -241,7 +256,18 @@ class Record(Table):
             setattr(self, name, blank)
         self.deleted_at = clock.now()
         sql("UPDATE revision SET content = NULL WHERE record_id = ?", self.id)
-        self.commit(call, action, quiet=quiet)
+        self.commit(call, action, quiet=quiet, follows_all=True)
+
+    def note_change(self, revision_before: str, content: dict[str, Any], author: str, action: str) -> None:
+        """The record has a new revision with this content, made here or elsewhere."""
+
+    def belongings(self) -> list["Record"]:
+        """The records that are erased with this one, and that the trash keeps with it."""
+        return []
+
+    def _heads(self) -> list[str]:
+        rows = sql("SELECT id, coalesce(parent, '') FROM revision WHERE record_id = ?", self.id).fetchall()
+        return sorted({id for id, _ in rows} - {parent for _, parents in rows for parent in parents.split()})
 
     def history(self) -> list[Revision]:
         """Every revision, oldest first."""

@@ -16,7 +16,9 @@ from memhub.core.errors import InvalidInput
 from memhub.core.ids import new_id
 from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
+from memhub.memory.copies import note_exports
 from memhub.memory.models import CURRENT, Memory
+from memhub.projects.bookkeeping import write_if_possible
 from memhub.projects.models import GLOBAL, project_names
 from memhub.projects.resolve import require_project
 from memhub.store.database import reading, sql
@@ -80,6 +82,7 @@ def export(
     finally:
         with suppress(OSError):  # On a read-only disk this fails too, and would hide why the export did.
             staged.unlink()
+    write_if_possible(call, lambda: note_exports(*(str(each) for each in (earlier, target) if each)))
     return Exported(str(target), format, count, str(earlier) if earlier else None)
 
 

@@ -63,7 +63,7 @@ async function perform(source, form) {
     await (then ? go(then.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(known[name])), { replace: true }) : refresh());
     // A job may yet fail, and is then tried again from what was typed.
     for (const used of action.background ? [] : [form, included]) if (used) empty(used);
-    report(action, known, result);
+    report(action, known, result, values);
     if (action.reveal) reveal(document.getElementById(action.reveal), result);
   } catch (error) {
     if (form?.isConnected) showError(form, error);
@@ -74,12 +74,31 @@ async function perform(source, form) {
   }
 }
 
-function report(action, known, { notices = [], failures = [] }) {
+function report(action, known, { notices = [], failures = [], masked, copies }, sent) {
   const parts = known[action.undo_each]?.slice().reverse() ?? [known];
   const steps = parts.flatMap((part) => undoSteps(action, part) ?? []);
-  if (action.done && !failures.length) toast(action.done, { undo: steps.length > 0 && (() => track(undo(steps))) });
-  for (const notice of notices) toast(notice);
+  if (action.done && !failures.length) toast(action.done, { undo: steps.length > 0 && (() => track(follow(steps, t("Undone")))) });
+  // What was masked is always said first.
+  notices.forEach((notice, at) => toast(notice, { offer: masked && at === 0 && offerOriginal(known.id, sent) }));
+  if (copies) mentionCopies(copies, known.forgotten);
   for (const failure of failures) toast(failure.message, { bad: true });
+}
+
+const offerTo = (label, operation, values, done) => ({ label, take: () => track(follow([[operation, values]], done)) });
+
+function offerOriginal(id, { text, reason }) {
+  return offerTo(t("Keep the original"), "memory.edit", { id, text, reason, keep_original: true }, t("Kept as you typed it"));
+}
+
+function mentionCopies({ backups, remotes, files }, ids) {
+  if (!ids) return;
+  const places = [
+    ...(backups.length ? [t("{count} backup(s)", { count: backups.length })] : []),
+    ...remotes.map((name) => t("the git history of {name}", { name })),
+    ...files,
+  ];
+  const offer = backups.length + remotes.length > 0 && offerTo(t("Remove those copies"), "memory.scrub", { ids }, t("The copies are gone"));
+  if (places.length) toast(t("Copies remain in: {places}", { places: places.join(", ") }), { offer });
 }
 
 /** Show a secret that the server does not keep. It leaves the page when its dialog closes. */
@@ -100,10 +119,12 @@ function undoSteps(action, known) {
   return action.undo.map(([operation, given]) => [operation, Object.fromEntries(Object.entries(given).map(filled))]);
 }
 
-async function undo(steps) {
+/** Make the calls behind a toast's button. */
+async function follow(steps, done) {
   try {
-    for (const [operation, values] of steps) await call(operation, values);
-    toast(t("Undone"));
+    let result;
+    for (const [operation, values] of steps) result = await call(operation, values);
+    report({ done }, {}, result, {});
   } catch (error) {
     toast(error.message, { bad: true });
   }

@@ -12,7 +12,7 @@ function raiseShelf() {
   shelf().togglePopover?.(true);
 }
 
-export function toast(text, { undo = null, bad = false } = {}) {
+export function toast(text, { undo = null, bad = false, offer = null } = {}) {
   const made = element("div", { class: bad ? "toast bad" : "toast" }, element("span", {}, text));
   if (undo) {
     const key = element("kbd", { "aria-hidden": "true" }, "Z");
@@ -23,10 +23,18 @@ export function toast(text, { undo = null, bad = false } = {}) {
     });
     made.append(button);
   }
+  if (offer) {
+    const button = element("button", { type: "button" }, offer.label);
+    button.addEventListener("click", () => {
+      made.remove();
+      offer.take();
+    });
+    made.append(button);
+  }
   shelf().append(made);
   raiseShelf();
   const leave = () => (made.matches(":hover, :focus-within") ? setTimeout(leave, 1000) : made.remove());
-  setTimeout(leave, 1000 * (undo ? SECONDS.withUndo : bad || text.length > 40 ? SECONDS.bad : SECONDS.plain));
+  setTimeout(leave, 1000 * (undo || offer ? SECONDS.withUndo : bad || text.length > 40 ? SECONDS.bad : SECONDS.plain));
 }
 
 /** A lasting notice that the page is no longer current; null takes it away. */

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from memhub.cli.output import table
+from memhub.cli.output import table, the_rest
 from memhub.cli.views import Result
 from memhub.core.clock import age, now
 
@@ -43,3 +43,13 @@ def _made(backup: Result) -> str:
 
 def _memories(backup: Result) -> str:
     return "unreadable" if backup["memories"] is None else f"{backup['memories']:,}"
+
+
+def show_memories(result: Result) -> Iterator[str]:
+    rows = [(each["id"], each["text"], each["project"], each["now"] or "gone") for each in result["memories"]]
+    yield from table(("ID", "TEXT", "PROJECT", "NOW"), rows) if rows else ["Every memory of that backup is still here."]
+    yield from the_rest(result["total"], rows)
+
+
+def show_rescue(result: Result) -> list[str]:
+    return [f"Brought back [{each['id']}] {each['text']}" for each in result["memories"]]

@@ -87,13 +87,44 @@ def show_show(memory: Result) -> list[str]:
     )
 
 
-show_edit = show_revert = show_confirm = show_feedback = show_show
+show_edit = show_revert = show_confirm = show_feedback = show_keep_change = show_undo_change = show_show
 
 
 def show_forget(result: Result) -> Iterator[str]:
-    yield f"Forgot {plain(result['forgotten'])}."
+    ids, copies = result["forgotten"], result["copies"]
+    yield f"Moved {plain(ids)} to the trash, for 30 days." if result["trashed"] else f"Forgot {plain(ids)}."
     if result["undo"]:
         yield result["undo"]
+    elif any(copies.values()):
+        yield from facts(
+            [
+                ("Still in the backups", copies["backups"]),
+                ("Still in the git history of", copies["remotes"]),
+                ("Perhaps still in", copies["files"]),
+            ]
+        )
+        if copies["backups"] or copies["remotes"]:
+            yield f"To remove those copies: memhub memory scrub {' '.join(ids)}"
+
+
+def show_scrub(result: Result) -> Iterator[str]:
+    cleared = result["cleared"]
+    yield from facts(
+        [("Removed from the backups", cleared["backups"]), ("Removed from the history of", cleared["remotes"])]
+    )
+    yield from (f"{failure['name']}: {failure['message']}" for failure in result["failures"])
+    if not (cleared["backups"] or cleared["remotes"] or result["failures"]):
+        yield "No backup or remote holds a copy."
+
+
+def show_changes(result: Result) -> Iterator[str]:
+    for change in result["changes"]:
+        memory = change["memory"]
+        yield f"[{memory['id']}] {change['author']}, {age(change['created_at'])}: {memory['text']}"
+        yield from (f"  {name} was: {plain(value)}" for name, value in change["before"].items())
+        yield from (f"  replaced by [{each['id']}] {each['text']}" for each in change["replaced_by"])
+    yield from the_rest(result["total"], result["changes"])
+    yield "Decide with: memhub memory undo-change ID, or keep-change ID" if result["changes"] else "None wait."
 
 
 def show_history(history: Result) -> Iterator[str]:

@@ -110,7 +110,11 @@ class Matcher:
 
     def _has_own_roles(self, agent_id: str) -> bool:
         """Roles that a person gave it here. One more could only widen what it may do."""
-        own = "SELECT 1 FROM link WHERE source_id = ? AND +relation = ? AND author != ? AND deleted_at IS NULL"
+        entries = "SELECT id FROM agent WHERE name = (SELECT name FROM agent WHERE id = ?)"
+        own = (
+            f"SELECT 1 FROM link WHERE source_id IN ({entries}) "
+            "AND +relation = ? AND author != ? AND deleted_at IS NULL"
+        )
         imported = "SELECT 1 FROM revision WHERE record_id = link.id AND device = ?3"
         return bool(sql(f"{own} AND NOT EXISTS ({imported})", agent_id, Role.RELATION, IMPORTER).fetchone())
 

@@ -1,6 +1,6 @@
 """Taking in revisions that were made elsewhere, and bringing each record's row into line with them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Container
 from typing import Any
 
 import apsw
@@ -8,15 +8,24 @@ import peewee
 
 from memhub.core.call import Call
 from memhub.core.errors import InvalidInput
+from memhub.core.ids import derived_id
 from memhub.memory.models import KEYWORDS, Entity, Feedback, Memory
 from memhub.memory.review import tally
 from memhub.projects.models import Project
 from memhub.search import scanning
-from memhub.store import local
-from memhub.store.database import change, empty_journal, sql, writing
+from memhub.store import local, trash
+from memhub.store.database import empty_journal, sql, writing
 from memhub.store.records import Record
 from memhub.transfer.records import twins
-from memhub.transfer.records.forks import heads_of, joining_step, merge
+from memhub.transfer.records.deletions import keep_unseen
+from memhub.transfer.records.forks import (
+    KEPT_BOTH,
+    are_rival_choices,
+    heads_of,
+    joining_step,
+    merge,
+    standing_deletions,
+)
 from memhub.transfer.records.types import record_types, row_of
 from memhub.transfer.records.wire import STOCK, Entry, Step, add_step, steps_of
 
@@ -68,17 +77,24 @@ class Receiver:
         with writing():
             for step in fresh.values():
                 add_step(entry.type, entry.id, step)
-            self.show(entry.type, entry.id, (steps | fresh).values())
+            self.show(entry.type, entry.id, (steps | fresh).values(), fresh=fresh)
 
-    def show(self, record_type: str, id: str, steps: Collection[Step], *, is_new: bool = False) -> None:
-        """Make the row say what the revisions say. Forgetting wins over an edit that did not know of it."""
+    def show(
+        self, record_type: str, id: str, steps: Collection[Step], *, is_new: bool = False, fresh: Container[str] = ()
+    ) -> None:
+        """Make the row say what the revisions say. An edit that a deletion did not know of goes to the trash."""
         heads = heads_of(steps)
         if not heads or (heads[-1].content is None and record_type == Project.record_type()):
             raise InvalidInput("The history of {id} is not one that MemHub could have written.", id=id)
-        if len(heads) > 1:
+        # A revision that was blanked on the remote comes before the deletion that blanked it, which says who chose so.
+        awaits_deletion = fresh and heads[-1].content is None and not standing_deletions(steps)
+        if len(heads) > 1 or awaits_deletion:
             sql("INSERT OR IGNORE INTO fork VALUES (?, ?)", id, record_type)
+        if awaits_deletion:
+            return
         head, row = heads[-1], None if is_new else row_of(record_type, id)
         if head.content is None:
+            keep_unseen(self.call, record_type, id, row, steps, fresh)
             self._erase(id, row, heads)
         else:
             row = row or record_types()[record_type](id=id)
@@ -89,6 +105,11 @@ class Receiver:
             row.revision, row.updated_at = head.id, head.at
             row.place()
             self._derive(row)
+        if row and not row.deleted_at and not is_new:
+            trash.drop_returned(row)
+            for step in steps:
+                if step.id in fresh and step.parents and step.content:
+                    row.note_change(step.parents[0], step.content, step.author, step.action)
 
     def unite_projects(self) -> None:
         twins.unite_projects(self.call)
@@ -102,11 +123,13 @@ class Receiver:
             heads = heads_of(steps)
             if len(heads) > 1:
                 merged = merge(record_types()[record_type], steps, heads) if heads[-1].content is not None else None
+                if are_rival_choices(heads):
+                    self._drop_overruled(id, heads)
                 if merged is None or not merged.disputed:
                     steps.append(joining_step(heads, merged and merged.content))
                     add_step(record_type, id, steps[-1])
-                if (row := row_of(record_type, id)) is None or row.revision != heads_of(steps)[-1].id:
-                    self.show(record_type, id, steps)
+            if steps and ((row := row_of(record_type, id)) is None or row.revision != heads_of(steps)[-1].id):
+                self.show(record_type, id, steps)
             if len(heads_of(steps)) <= 1:
                 sql("DELETE FROM fork WHERE record_id = ?", id)
 
@@ -123,6 +146,17 @@ class Receiver:
                 local.remove(_MUST_SCRUB)
             empty_journal()
             self.call.run("briefing.purge", {})
+            self.call.run("run.sweep", {})
+
+    def _drop_overruled(self, id: str, choices: list[Step]) -> None:
+        """The later choice holds, so the memories that an earlier "keep both" made go again, unless edited since."""
+        if any((each.action, each.content) != (choices[-1].action, choices[-1].content) for each in choices):
+            self.call.notice("The conflict over {id} was settled on two devices. The later choice holds.", id=id)
+        for version in () if choices[-1].action == KEPT_BOTH else choices[-1].parents:
+            for copy in Memory.where_sql("id = ? AND deleted_at IS NULL", derived_id(id, version)):
+                if len(copy.history()) == 1:
+                    copy.erase(self.call, quiet=True)
+                    local.put(_MUST_SCRUB, True)
 
     def _fill(self, row: Record, content: dict[str, Any]) -> None:
         for name, value in content.items():
@@ -130,10 +164,8 @@ class Receiver:
         row.deleted_at = None
 
     def _erase(self, id: str, row: Record | None, heads: list[Step]) -> None:
-        if any(head.device == self._device and head.content for head in heads):
-            self.call.notice("{id} was deleted on another device, and your later change went with it.", id=id)
-        if change("UPDATE revision SET content = NULL WHERE record_id = ? AND content IS NOT NULL", id):
-            local.put(_MUST_SCRUB, True)
+        sql("UPDATE revision SET content = NULL WHERE record_id = ? AND content IS NOT NULL", id)
+        local.put(_MUST_SCRUB, True)
         if row:
             for name, blank in row.ERASED.items():
                 setattr(row, name, blank)

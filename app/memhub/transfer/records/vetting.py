@@ -13,12 +13,15 @@ from memhub.core.errors import InvalidInput
 from memhub.core.inputs import UNSTORABLE
 from memhub.core.limits import MAX_JSON_DEPTH, MAX_TEXT_BYTES
 from memhub.core.redaction import mask_secrets
+from memhub.core.tool_names import agent_name
 from memhub.store.records import Record
 from memhub.transfer.records.types import record_types
 from memhub.transfer.records.wire import Entry
 
 _WHOLE = Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)]
 _COLUMN_TYPES = ((peewee.BooleanField, bool), (peewee.IntegerField, _WHOLE), (peewee.FloatField, float))
+# Format 1, and other tools, spell a tool's name freely in these.
+_ADDRESSES = ("assignee", "recipient", "participant")
 # Short values repeat from record to record: kinds, authors, ids.
 _mask_short = lru_cache(maxsize=4096)(mask_secrets)
 
@@ -50,15 +53,16 @@ class Vetter:
         columns = _columns(model)
         if stray := given.keys() - columns.keys():
             raise Unknown("A {what} has no '{name}'.", what=model.record_type(), name=min(stray)[:40])
-        content = {}
+        content, verbatim = {}, model.never_masked(dict(given))
         for name, (field, kind) in columns.items():
             default = field.default() if name not in given and callable(field.default) else field.default
             value = given.get(name, default)
             if value is not None or not field.null:
-                value = self._value(name, value, kind)
+                masked_before, checked = self.masked, self._value(name, value, kind)
+                value, self.masked = (value, masked_before) if name in verbatim else (checked, self.masked)
             if value is not None and name in model.CHOICES and value not in model.CHOICES[name]:
                 raise InvalidInput("'{name}' cannot be {given}.", name=name, given=repr(value)[:40])
-            content[name] = value
+            content[name] = agent_name(value) if value and name in _ADDRESSES else value
         model.vet(content)
         return content
 
@@ -91,13 +95,18 @@ class Vetter:
         return text
 
 
-def masked(value: Any, name: str = "") -> Any:
+def masked(record_type: str, content: dict[str, Any]) -> dict[str, Any]:
     """A copy of stored content without its credentials. It equals the original if there are none."""
+    verbatim = record_types()[record_type].never_masked(content)
+    return {name: value if name in verbatim else _masked(value) for name, value in content.items()}
+
+
+def _masked(value: Any, name: str = "") -> Any:
     if isinstance(value, str):
         return (_mask_short if len(value) <= 24 else mask_secrets)(value, name)[0]
     if isinstance(value, dict):
-        return {masked(key): masked(item, key) for key, item in value.items()}
-    return [masked(item, name) for item in value] if isinstance(value, list) else value
+        return {_masked(key): _masked(item, key) for key, item in value.items()}
+    return [_masked(item, name) for item in value] if isinstance(value, list) else value
 
 
 @cache

@@ -1,19 +1,20 @@
 """The format of an export and of sync's files: a header, then one record with its revisions on each line."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Any
 
+import apsw
 import msgspec
 from msgspec import Meta, Struct
 
 from memhub.core.errors import Refused
 from memhub.store import migrations
-from memhub.store.database import insert, sql
+from memhub.store.database import db, insert, sql
 from memhub.store.records import to_json
 from memhub.transfer.records.types import record_types
 
-FORMAT = 1
+FORMAT = 2
 # The device of the revisions that every store starts with.
 STOCK = "stock"
 _STEPS_A_LINE = 50
@@ -70,11 +71,11 @@ def lines(record_type: str, id: str, steps: list[Step]) -> Iterator[bytes]:
         yield line(Entry(record_type, id, steps[start : start + _STEPS_A_LINE]))
 
 
-def steps_of(record_id: str) -> dict[int, Step]:
-    """A record's revisions by their number in this store, in the order in which they came."""
-    rows = sql(
+def steps_of(record_id: str, store: apsw.Connection | None = None) -> dict[int, Step]:
+    """A record's revisions by their number in this store, or in another, in the order in which they came."""
+    rows: Iterable[Any] = (store or db.connection()).execute(
         "SELECT seq, id, parent, device, author, action, created_at, content FROM revision WHERE record_id = ?",
-        record_id,
+        [record_id],
     )
     return {
         seq: Step(id, (parent or "").split(), device, author, action, at, content and json.loads(content))

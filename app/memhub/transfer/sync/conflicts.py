@@ -7,14 +7,14 @@ from msgspec import Struct
 from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.errors import Conflict, InvalidInput, NotFound
-from memhub.core.ids import clean_id, new_id
+from memhub.core.ids import clean_id, derived_id, new_id
 from memhub.core.operation import Effect, operation
 from memhub.core.shapes import Limit
 from memhub.memory.models import Memory
 from memhub.projects.models import project_names
 from memhub.store import local
 from memhub.store.database import sql
-from memhub.transfer.records.forks import heads_of, merge
+from memhub.transfer.records.forks import CHOSE, KEPT_BOTH, heads_of, merge
 from memhub.transfer.records.receiving import Receiver
 from memhub.transfer.records.types import record_types, row_of
 from memhub.transfer.records.wire import Step, add_step, steps_of
@@ -69,19 +69,35 @@ def resolve(
     if view is None:
         raise NotFound("{id} is not in conflict. See 'memhub sync conflicts'.", id=id[:80])
     kept, *others = _chosen(view, clean_id(keep))
-    steps = list(steps_of(id).values())
-    heads = heads_of(steps)
-    content = merge(record_types()[view.type], steps, heads).content
-    parents = [head.id for head in heads]
+    model, steps = record_types()[view.type], list(steps_of(id).values())
+    heads = {head.id: head for head in heads_of(steps)}
+    merged = merge(model, steps, list(heads.values())).content
+
+    def content_of(version: Version) -> dict[str, Any]:
+        said = heads[version.revision].content or {}
+        return merged | version.values | {name: said[name] for name in model.CREDIT}
+
+    action = KEPT_BOTH if others else CHOSE
     steps.append(
-        Step(new_id(), parents, local.device_id(), call.caller.name, "merged", clock.now(), content | kept.values)
+        Step(new_id(), list(heads), local.device_id(), call.caller.name, action, clock.now(), content_of(kept))
     )
     add_step(view.type, id, steps[-1])
     Receiver(call).show(view.type, id, steps)
     sql("DELETE FROM fork WHERE record_id = ?", id)
-    row = record_types()[view.type].find(id)
-    call.touch("merged", view.type, id, getattr(row, "project_id", None))
-    return Resolved(id, [Memory(**row.content() | other.values).commit(call, "saved").id for other in others])
+    project_id = getattr(model.find(id), "project_id", None)
+    call.touch("merged", view.type, id, project_id)
+    copies = [
+        _copy(call, derived_id(id, each.revision), content_of(each) | {"project_id": project_id}) for each in others
+    ]
+    return Resolved(id, [copy.id for copy in copies])
+
+
+def _copy(call: Call, id: str, content: dict[str, Any]) -> Memory:
+    """Every device that keeps this version gives its memory the same id, so it is one memory."""
+    existing = next(iter(Memory.where_sql("id = ?", id)), None)
+    if existing and not existing.deleted_at:
+        return existing
+    return Memory(id=new_id() if existing else id, **content).commit(call, "saved")
 
 
 def _chosen(view: ConflictView, keep: str) -> list[Version]:

@@ -56,7 +56,7 @@ def now(call: Call, remote: Annotated[str | None, "One remote's name. Default: a
             result.remotes.append(Exchanged(each.name))
             failure = None
             try:
-                _exchange(call, each, result.remotes[-1])
+                exchange(call, each, result.remotes[-1]).refuse_held_back()
             except HubError as error:
                 failure = error
                 result.failures.append(Failure(each.name, error.code, error.message(call.translate)))
@@ -66,9 +66,11 @@ def now(call: Call, remote: Annotated[str | None, "One remote's name. Default: a
     return result
 
 
-def _exchange(call: Call, remote: Remote, counts: Exchanged) -> None:
+def exchange(call: Call, remote: Remote, counts: Exchanged) -> Push:
     repository, skipped = repository_of(call, remote), len(remote.skipped)
-    for attempt in range(1, _ATTEMPTS + 1):
+    attempt = 0
+    while True:
+        attempt += 1
         tip = repository.fetch()
         if remote.pulled_commit not in (None, tip) and not repository.contains(tip, remote.pulled_commit):
             # The branch was deleted or rewritten, so its old history goes from here too.
@@ -90,7 +92,7 @@ def _exchange(call: Call, remote: Remote, counts: Exchanged) -> None:
                 raise
         else:
             counts.sent = push.sent
-            return
+            return push
 
 
 def _note_outcome(remote: Remote, failure: HubError | None) -> None:

@@ -94,8 +94,29 @@ class Repository:
             raise self._broken(errors)
         return self._local("rev-parse", _OUTGOING).decode().strip()
 
-    def push(self, commit: str) -> None:
-        pushed = self._run("push", "--porcelain", "--no-verify", "--no-signed", "--", self._url, f"{commit}:{BRANCH}")
+    def drop_history(self, tip: str, device: str) -> str:
+        """Replace the branch by one commit with the same files, unless another device has pushed meanwhile."""
+        tree = self._local("rev-parse", f"{tip}^{{tree}}").strip()
+        with self._start("fast-import", "--quiet", "--force") as git:
+            errors = git.communicate(_commit_header(None, device) + b'M 040000 %s ""\n' % tree)[1]
+        if git.returncode:
+            raise self._broken(errors)
+        commit = self._local("rev-parse", _OUTGOING).decode().strip()
+        self.push(commit, f"--force-with-lease={BRANCH}:{tip}")
+        self.delete()
+        self.fetch()
+        # A host clears away what is unreachable by itself. Nobody does that for a folder, which may hold nothing else.
+        remote = Repository(Path(self._url), self._url)
+        if Path(self._url).is_dir() and remote._run("for-each-ref", "--format=%(refname)").stdout.split() == [
+            BRANCH.encode()
+        ]:
+            remote._run("gc", "--quiet", "--prune=now")
+        return commit
+
+    def push(self, commit: str, *options: str) -> None:
+        pushed = self._run(
+            "push", "--porcelain", "--no-verify", "--no-signed", *options, "--", self._url, f"{commit}:{BRANCH}"
+        )
         said = pushed.stdout + pushed.stderr
         if pushed.returncode and any(
             sign in said for sign in (b"[rejected]", b"cannot lock ref", b"failed to update ref")

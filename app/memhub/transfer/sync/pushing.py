@@ -8,6 +8,7 @@ import msgspec
 
 from memhub.core.call import Call
 from memhub.core.errors import Refused
+from memhub.memory.models import Memory
 from memhub.store import local
 from memhub.store.database import reading, sql
 from memhub.transfer.models import Remote
@@ -28,13 +29,25 @@ class Push:
         self._erased_by_file: dict[str, set[str]] = defaultdict(set)
         # A record has moved into a shared project, so older ones that refer to it may now be shared too.
         self._must_rescan = False
+        # Memories that hold a credential, with the first of their revisions that waits.
+        self._held_back: dict[str, int] = {}
         self.sent = 0
+
+    def refuse_held_back(self) -> None:
+        if self._held_back:
+            raise Refused(
+                "The {what} {id} holds a credential, so it stays on this device; everything else was synced. "
+                "Edit the credential out, save the memory with its original words kept, or forget it.",
+                what=Memory.record_type(),
+                id=next(iter(self._held_back)),
+            )
 
     def run(self, tip: str | None) -> None:
         with reading():
             upto, files = wire.last_seq(), self._new_files()
             first = next(files, None)
             commit = first and self._repository.commit(tip, self._device, chain([first], files, self._rest(tip)))
+        upto = min(self._held_back.values(), default=upto + 1) - 1
         if commit:
             self._repository.push(commit)
         elif upto == self._remote.pushed_seq:
@@ -81,12 +94,13 @@ class Push:
                 self._erased_by_file[file].add(id)
         unsent = {seq: step for seq, step in steps.items() if seq not in there}
         for step in unsent.values():
-            safe = masked(step.content)
+            safe = step.content and masked(record_type, step.content)
             if safe != step.content and step in heads:
-                raise Refused(
-                    "The {what} {id} holds a credential, so nothing was pushed. Edit it out or delete it, then sync.",
-                    what=record_type,
-                    id=id,
+                if record_type == Memory.record_type():
+                    self._held_back[id] = min(unsent)
+                    return {}
+                self._call.notice(
+                    "The {what} {id} holds a credential, and was sent with it masked.", what=record_type, id=id
                 )
             step.content = safe  # An earlier wording cannot be edited, so it leaves masked.
         return unsent

@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from flask import Blueprint, g, redirect, render_template
+from flask import Blueprint, g, redirect, render_template, request
 from werkzeug import Response
 
 from memhub.core import clock
@@ -23,7 +23,15 @@ _HEALTH_FRESH_SECONDS = 120
 
 @routes.get("/backups")
 def backups() -> str:
-    return render_template("data/backups.html", listed=call("backup.list"), expired=call("backup.prune")["backups"])
+    listed, expired = call("backup.list"), call("backup.prune")["backups"]
+    return render_template("data/backups.html", listed=listed, expired=expired, opened=_in_backup(listed))
+
+
+def _in_backup(listed: dict[str, Any]) -> dict[str, Any] | None:
+    """The backup that the user is looking into, with the memories that only it has."""
+    name = request.args.get("open")
+    backup = next((each for each in listed["backups"] if each["name"] == name and each["memories"] is not None), None)
+    return backup and backup | {"missing": call("backup.memories", name=name, query=request.args.get("find", ""))}
 
 
 @routes.get("/sync")

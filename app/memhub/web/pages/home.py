@@ -8,7 +8,7 @@ from memhub.core.limits import MOST_PAIRS
 from memhub.resident.jobs import JOBS
 from memhub.resident.scheduler import JobState
 from memhub.web.context import resident
-from memhub.web.pages.attention import needs_you, waiting
+from memhub.web.pages.attention import needs_you, waiting, with_rest
 from memhub.web.pages.guide import guide
 from memhub.web.pages.shell import scoped
 from memhub.web.pages.tools import requested_plan
@@ -42,19 +42,13 @@ def _failed_jobs() -> list[JobState]:
 @needs_you("home/similar.html", order=60)
 def _similar_pairs() -> list[dict[str, Any]]:
     found = scoped("memory.similar", limit=_DOUBTS_SHOWN)
-    return _with_rest(found["pairs"], found["total"], or_more=found["total"] == MOST_PAIRS)
+    return with_rest(found["pairs"], found["total"], or_more=found["total"] == MOST_PAIRS)
 
 
 @needs_you("home/stale.html", order=70)
 def _stale_memories() -> list[dict[str, Any]]:
     found = scoped("memory.stale", limit=_DOUBTS_SHOWN)
-    return _with_rest(found["memories"], found["total"])
-
-
-def _with_rest(items: list[dict[str, Any]], total: int, *, or_more: bool = False) -> list[dict[str, Any]]:
-    """The last item shown says how many more wait behind it."""
-    rest = total - len(items)
-    return [item | {"rest": (f"{rest}+" if or_more else rest) if item is items[-1] else 0} for item in items]
+    return with_rest(found["memories"], found["total"])
 
 
 def _latest_events() -> list[dict[str, Any]]:

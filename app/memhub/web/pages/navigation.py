@@ -35,6 +35,7 @@ SCREENS = (
     Screen("memories", "/memories/explain", N_("Explain")),
     Screen("briefing", "/memories/briefing", N_("Briefing")),
     Screen("briefing", "/memories/packs", N_("Packs"), records=("context_pack",)),
+    Screen("trash", "/memories/trash", N_("Trash")),
     Screen("tasks", "/tasks", N_("Tasks"), "square-kanban", "t", tab=N_("Board"), records=("task",)),
     Screen("tasks", "/tasks/handoffs", N_("Handoffs"), records=("handoff",)),
     Screen("tasks", "/tasks/files", N_("File claims")),
