@@ -35,6 +35,7 @@ Message = str | tuple[str, ...]
 _CALLS = {
     **dict.fromkeys(("HubError", "InvalidInput", "NotFound", "Conflict", "Refused", "Unavailable", "BadConfig"), 0),
     "CannotWrite": 0,
+    "LogIsElsewhere": 0,
     **dict.fromkeys(
         ("_", "N_", "gettext", "translate", "_translate", "notice", "ManualStep", "paste_instructions", "touch"), 0
     ),

@@ -21,12 +21,12 @@ DOMAINS: dict[str, tuple[str, tuple[str, ...]]] = {
             "memory.counts",
             "memory.lifecycle",
             "memory.forgetting",
-            "transfer.backups.scrubbing",
             "memory.agent_changes",
             "memory.resemblance",
             "memory.review",
             "memory.graph",
             "memory.entities",
+            "transfer.backups.scrubbing",
         ),
     ),
     "project": (
@@ -136,16 +136,17 @@ def public_operations() -> dict[str, "Operation"]:
 
 def find_operation(name: str, *, allow_internal: bool = True) -> "Operation":
     domain = name.partition(".")[0]
-    found = _load(domain).get(name) if domain in DOMAINS else None
+    found = _load(domain, until=name).get(name) if domain in DOMAINS else None
     if found is None or (found.internal and not allow_internal):
         raise unknown("operation", name, public_operations())
     return found
 
 
-def _load(domain: str) -> dict[str, "Operation"]:
-    """The registry, once it holds this domain."""
+def _load(domain: str, until: str | None = None) -> dict[str, "Operation"]:
+    """The registry, once it holds this domain, or just the operation that is wanted."""
     from memhub.core.operation import REGISTRY
 
     for module in DOMAINS[domain][1]:
-        import_module(f"memhub.{module}")
+        if until not in REGISTRY:
+            import_module(f"memhub.{module}")
     return REGISTRY

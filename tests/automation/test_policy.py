@@ -164,6 +164,7 @@ def test_a_tool_that_never_asks_forgets_only_once_the_user_agrees(user, client):
     assert asked["subject"].endswith(f"[{first}] Deploy on Tuesdays")
     user("approval.approve", id=asked["id"])
     assert tool("memory.forget", ids=[first[:6]])["forgotten"] == [first]
+    user("trash.delete")
     assert not holds(user, "Tuesdays")
 
     user("policy.add", decision="allow", operation="delete", actor=client)

@@ -66,7 +66,7 @@ def test_a_tool_that_was_entered_on_two_devices_is_one_agent_with_all_its_roles(
         with pytest.raises(Refused):
             user.as_agent("codex").remember("Use npm")
     desk("agent.edit", name="codex", persona="Be exact", roles=["qa"])
-    sync(desk, laptop)
+    sync(desk, laptop, desk)
     agent = laptop("agent.show", name="codex")
     assert (agent["persona"], agent["roles"]) == ("Be exact", ["qa"]) and records(desk) == records(laptop)
     laptop("agent.delete", name="codex")

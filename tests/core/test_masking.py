@@ -207,4 +207,6 @@ def test_a_value_is_masked_by_its_name_in_an_object(user):
     secret = {"password": "hunter2", "DB_PASS": "letmein", "apiKey": HEX}
     id = user.remember("Staging is reset nightly", provenance=harmless | secret)
     assert user("memory.show", id=id)["provenance"] == harmless | dict.fromkeys(secret, "[masked]")
-    assert vetting.masked(harmless | secret) == harmless | dict.fromkeys(secret, "[masked]")
+    assert vetting.masked("memory", {"provenance": harmless | secret})["provenance"] == harmless | dict.fromkeys(
+        secret, "[masked]"
+    )

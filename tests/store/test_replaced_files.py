@@ -123,7 +123,7 @@ def test_whoever_holds_a_log_that_lost_its_name_rescues_it(user, hub, server, tm
     part(hub, "-wal").unlink() if is_deleted else by_renaming(tmp_path / "their-wal", part(hub, "-wal"))
     with pytest.raises(Unavailable, match="another program holds the latest changes"):
         user.remember("Refused")
-    server.call("remember", text="Afterwards") if then == "saves" else server.close()
+    server.call("remember", text="Afterwards", project="global") if then == "saves" else server.close()
     user.remember("Afterwards")
     assert whole_memories(user) == ["Afterwards", "Early", "In the log"]
 

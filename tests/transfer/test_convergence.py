@@ -69,6 +69,10 @@ def test_three_devices_converge_and_lose_no_edit(tmp_path, remote, seed):
     newcomer = device(tmp_path / "newcomer", remote)
     assert sync(newcomer)["remotes"][0]["sent"] == 0
 
+    for user in story.devices:
+        user("trash.delete")  # It has the rewrites that a forget overtook.
+    story.settle()
+    sync(newcomer)
     first = records(story.devices[0])
     names = [
         content["name"] for (kind, _), content in first.items() if kind == "project" and not content["merged_into"]

@@ -116,7 +116,7 @@ def test_a_choice_that_was_edited_since_is_asked_about_again(pair):
 
 def test_a_task_purged_on_another_device_takes_its_runs(pair, tmp_path):
     desk, laptop = pair
-    task = laptop.at(make_repository(tmp_path / "shop"))("task.add", title="zanzibar", verify=["git status"])["id"]
+    task = laptop.at(make_repository(tmp_path / "shop"))("task.add", title="zanzibar", verify="git status")["id"]
     laptop("gate.check", id=task)
     assert laptop("run.list")["runs"]
     laptop("task.cancel", id=task)

@@ -111,10 +111,11 @@ def test_a_project_sees_its_own_graph_and_the_global_one(ours, user, mcp, tmp_pa
     assert seen == [["Ada"], ["Ada", "cart"], ["Ada"]]
 
 
-def test_a_deleted_entity_leaves_no_trace_on_disk(ours, hub):
+def test_a_deleted_entity_leaves_no_trace_on_disk_once_the_trash_is_emptied(ours, hub, user):
     ours.call("create_entities", entities=[entity("Zanzibar", "Owes quokkas")])
     ours.call("create_relations", relations=[{"from": "Zanzibar", "to": "Timbuktu", "relationType": "knows"}])
     ours.call("delete_entities", entityNames=["Zanzibar"])
+    user("trash.delete")
     stored = b"".join(path.read_bytes() for path in hub.home.root.glob("memhub.db*")).lower()
     assert not [word for word in (b"zanzibar", b"quokka", b"timbuktu") if word in stored]
 

@@ -65,7 +65,7 @@ def history(call: Call, id: fields.MemoryId) -> History:
 
 
 def _readable(content: dict[str, Any], projects: dict[str | None, str]) -> dict[str, Any]:
-    shown = {name: value for name, value in content.items() if name not in ("project_id", "anchors", "notes")}
+    shown = {name: value for name, value in content.items() if name not in ("project_id", "anchors", "notes", "via")}
     return shown | {
         "project": projects.get(content["project_id"]),
         "files": [anchor["path"] for anchor in content["anchors"]],

@@ -126,10 +126,10 @@ class Memory(Record):
         before = self.content_at(revision_before)
         if before is None or action in ("merged", "imported"):
             return
-        changed = {name for name in FORCE if before[name] != content[name]}
+        changed = {name for name in FORCE if before.get(name) != content.get(name)}
         if action != "edited":
             changed.discard("project_id")  # It followed its project.
-        was_in_force = before["state"] == "active" and (before["pinned"] or before["tier"] == "core")
+        was_in_force = before.get("state") == "active" and (before.get("pinned") or before.get("tier") == "core")
         if author == PERSON:
             if action == "confirmed" or changed & {"text", "reason", "state"}:
                 sql("DELETE FROM agent_change WHERE memory_id = ?", self.id)

@@ -104,6 +104,8 @@ class _Database(APSWDatabase):  # type: ignore[misc]
         home = self._chosen.home
         try:
             opened: Watch | _ReadOnly = _open_to_write(home)
+        except replacement.LogIsElsewhere:
+            raise
         except (*DISK_REFUSES, CannotWrite, OSError) as error:
             if not size_of(home.database) or (isinstance(error, OSError) and error.errno not in _DISK_REFUSES_ERRNOS):
                 raise

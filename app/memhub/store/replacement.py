@@ -29,6 +29,10 @@ from memhub.store.sqlite import LOCK_WAIT_SECONDS, beside, checkpoint_on_close, 
 _NOTE_BYTES = 256
 
 
+class LogIsElsewhere(CannotWrite):
+    """Only another process still has the write-ahead log, so the store cannot even be read whole."""
+
+
 class Numbers(NamedTuple):
     store: int | None
     journal: int | None
@@ -213,7 +217,7 @@ def _settle(files: Files) -> None:
     if all(files.are_in_use() and not files.are_as(note) for _ in range(3)):
         is_journal_lost = files.followed(note) and files.numbers().journal != note.numbers.journal
         if is_journal_lost and journal.is_whole(files.store, with_journal=False):
-            raise CannotWrite(
+            raise LogIsElsewhere(
                 "{path} was replaced or deleted while in use, and another program holds the latest changes. Close "
                 "your AI tools and MemHub, so that they write them to the store, then try again.",
                 path=files.journal,
