@@ -144,9 +144,9 @@ class Receiver:
                 KEYWORDS.scrub()
                 scanning.scrub()
                 local.remove(_MUST_SCRUB)
-            empty_journal()
             self.call.run("briefing.purge", {})
             self.call.run("run.sweep", {})
+            empty_journal()
 
     def _drop_overruled(self, id: str, choices: list[Step]) -> None:
         """The later choice holds, so the memories that an earlier "keep both" made go again, unless edited since."""
