@@ -66,6 +66,9 @@ VIAddVersionKey /LANG=0 "LegalCopyright" "Apache License 2.0"
 !insertmacro Text NotWritten \
   "MemHub could not write to $INSTDIR. Check that the disk has room, and run the installer again." \
   "MemHub 无法写入 $INSTDIR。请确认磁盘有足够空间，然后重新运行安装程序。"
+!insertmacro Text PutBack \
+  "You switched off some MCP servers in MemHub, and only MemHub can put them back in your AI tools.$\n$\nSwitch them on again?" \
+  "你在 MemHub 中关闭了一些 MCP 服务器，只有 MemHub 能把它们放回你的 AI 工具。$\n$\n要重新开启它们吗？"
 !insertmacro Text StillConnected \
   "MemHub could not disconnect every AI tool:$\n$\n$1$\nRemove MemHub anyway?" \
   "MemHub 未能断开所有 AI 工具：$\n$\n$1$\n仍要移除 MemHub 吗？"
@@ -179,7 +182,16 @@ SectionEnd
 
 Section Uninstall
   SetOutPath "$TEMP"
-  nsExec::ExecToStack '"$INSTDIR\memhub.exe" uninstall'
+  ReadEnvStr $0 MEMHUB_HOME
+  ${If} $0 == ""
+    StrCpy $0 "$PROFILE\.memhub"
+  ${EndIf}
+  StrCpy $1 ""
+  ${If} ${FileExists} "$0\set-aside\*.json"
+  ${AndIf} ${Cmd} `MessageBox MB_YESNO|MB_ICONQUESTION|MB_DEFBUTTON2 "$(PutBack)" /SD IDNO IDYES`
+    StrCpy $1 "--put-back"
+  ${EndIf}
+  nsExec::ExecToStack '"$INSTDIR\memhub.exe" uninstall $1'
   Pop $0
   Pop $1
   ${If} $0 != 0

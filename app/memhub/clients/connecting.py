@@ -93,9 +93,7 @@ def connect(
         if found.parts and not is_installed(connection):
             call.notice("{name} was not found on this computer. It will find MemHub once installed.", name=found.name)
         if folder:
-            call.notice(
-                "The tool may ask you to trust this project. Its files name paths on this computer: do not share them."
-            )
+            call.notice("The tool may ask you to trust this project. MemHub keeps its own files there out of git.")
         return _change(call, connection, "connected", dry_run)
 
 

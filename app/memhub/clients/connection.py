@@ -2,7 +2,7 @@
 
 import os
 from collections import ChainMap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memhub.clients.catalog import CLIENTS
-from memhub.clients.changes.draft import Edit
+from memhub.clients.changes.draft import Edit, digest
 from memhub.clients.changes.plan import Plan, real_path
+from memhub.clients.commits import Exclusion, cannot_be_excluded, exclusions
 from memhub.clients.content import SERVER_NAME
 from memhub.clients.edits import Program, command_line, withdraw
 from memhub.clients.entry import Client, Context, Kind, Server
@@ -20,9 +21,12 @@ from memhub.clients.formats.document import BadConfig, Format
 from memhub.clients.launcher import is_same_file, launcher
 from memhub.clients.machine import Locator, Machine
 from memhub.core import clock
+from memhub.core.errors import Conflict
 from memhub.core.paths import Home
 
 _NOTE_PREFIX = "connection:"
+# The parts that name our program and the data folder.
+_WITH_PATHS = ("server", "hooks")
 
 
 class Step(NamedTuple):
@@ -87,12 +91,13 @@ class Connection:
 
     def steps(self) -> list[Step]:
         """What should be there."""
-        return [
+        steps = [
             Step(part.kind, path, part.format, edit)
             for part in self.client.parts
             if part.kind not in self.skipped and (path := part.file_in_use(self.locator))
             for edit in part.edits(self.context)
         ]
+        return steps + self._exclusions(step.path for step in steps if self._is_for_this_computer(step))
 
     def files_yielded(self) -> list[Path]:
         """The user's own files that stand where a part of ours would go."""
@@ -106,6 +111,7 @@ class Connection:
     def connect(self) -> None:
         before = self.plan.changes()
         steps = self.steps()
+        self._refuse_committing_paths(steps)
         self._remove_all_but({step.identity for step in steps})
         for step in steps:
             if isinstance(step.edit, Program) and not os.path.lexists(step.path):
@@ -128,6 +134,31 @@ class Connection:
     def disconnect(self) -> None:
         self.plan.notes.pop(self.note_name, None)
         self._remove_all_but(set())
+
+    def _is_for_this_computer(self, step: Step) -> bool:
+        return step.kind in _WITH_PATHS or not os.path.lexists(step.path) or self.plan.made(step.path)
+
+    def _exclusions(self, files: Iterable[Path]) -> list[Step]:
+        if self.folder is None:
+            return []
+        # A repository's worktrees share one file of exclusions.
+        owner = f"{self.client.id} {digest(os.fsencode(self.folder))[:8]}"
+        return [Step("server", path, "text", edit) for path, edit in exclusions(owner, files).items()]
+
+    def _refuse_committing_paths(self, steps: list[Step]) -> None:
+        if self.folder is None:
+            return
+        for step in steps:
+            if step.kind not in _WITH_PATHS or isinstance(step.edit, Exclusion):
+                continue
+            is_due = step.edit.state(self.plan.draft(step.path, step.format).document) in ("missing", "stale")
+            if is_due and cannot_be_excluded(step.path):
+                raise Conflict(
+                    "Git commits {path}, so it cannot be given this computer's paths. "
+                    "Connect {name} for every project instead, which covers this one and changes none of its files.",
+                    path=step.path,
+                    name=self.client.name,
+                )
 
     def _withdraw_approvals(self) -> None:
         """Those inside our MCP entry. Only when first asked: any that appear later are the user's own."""
@@ -153,6 +184,8 @@ class Connection:
             for path in filter(_mentions_us, self.locator.candidates(part.places)):
                 if not part.yields_to(path):
                     yield from (Step(part.kind, path, part.format, edit) for edit in part.edits(self.context))
+        files = (path for part in self.client.parts for path in self.locator.candidates(part.places))
+        yield from (step for step in self._exclusions(files) if _mentions_us(step.path))
 
     def _needed_by_others(self) -> set[tuple[Path, str]]:
         others = [other for other in all_connections(self.plan, self.hub_home) if other.note_name != self.note_name]

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 PROMPT, MODEL, SESSION = "{prompt}", "{model}", "{session}"
+_DENY_EDITS = '{"edit": "deny", "bash": "deny"}'
 
 
 class Headless(NamedTuple):
@@ -22,6 +23,8 @@ class Headless(NamedTuple):
     streams: bool = False
     # Set for a step that only reads, where the tool has no word for that.
     read_variables: Mapping[str, str] = {}
+    # Nothing that we have seen work keeps it from editing in such a step.
+    may_edit_unasked: bool = False
 
 
 RUNNERS = {
@@ -54,7 +57,7 @@ RUNNERS = {
         unrestricted="--auto",
         resume=f"--session {SESSION}",
         streams=True,
-        read_variables={"OPENCODE_PERMISSION": '{"edit": "deny", "bash": "deny"}'},
+        read_variables={"OPENCODE_PERMISSION": _DENY_EDITS},
     ),
     "qwen": Headless(
         "-o stream-json",
@@ -71,9 +74,17 @@ RUNNERS = {
         resume=f"--resume={SESSION}",
         streams=True,
     ),
-    "antigravity": Headless("--output-format json", unrestricted="--dangerously-skip-permissions", end=f"-p {PROMPT}"),
+    "antigravity": Headless(
+        "--output-format json", unrestricted="--dangerously-skip-permissions", end=f"-p {PROMPT}", may_edit_unasked=True
+    ),
     "codebuddy": Headless(
         "-p", edit="--permission-mode acceptEdits", unrestricted="--permission-mode bypassPermissions"
     ),
-    "mimo": Headless("run", unrestricted="--dangerously-skip-permissions", end=PROMPT),
+    "mimo": Headless(
+        "run",
+        unrestricted="--dangerously-skip-permissions",
+        end=PROMPT,
+        read_variables={"MIMOCODE_PERMISSION": _DENY_EDITS},
+        may_edit_unasked=True,
+    ),
 }

@@ -112,7 +112,8 @@ def _back_up(call: Call, receipt: str, number: int, change: FileChange) -> dict[
         with suppress(FileNotFoundError):
             mode = change.path.stat().st_mode & 0o777
     left = None if change.after is None else digest(change.after)
-    return {"path": str(change.path), "format": change.format, "mode": mode, "backup": name, "digest": left}
+    file = {"path": str(change.path), "format": change.format, "mode": mode, "backup": name, "digest": left}
+    return file | {"is_mode_changed": change.modes is not None}
 
 
 def _write(change: FileChange, notes: dict[str, Any]) -> None:
@@ -130,7 +131,23 @@ def _write(change: FileChange, notes: dict[str, Any]) -> None:
         if not folder.exists():
             folder.mkdir()
             notes[f"folder:{folder}"] = True
-    write_atomically(change.path, change.after, mode=change.mode, before_replace=require_unchanged)
+    with _changing_mode(change):
+        write_atomically(change.path, change.after, mode=change.mode, before_replace=require_unchanged)
+
+
+@contextmanager
+def _changing_mode(change: FileChange) -> Iterator[None]:
+    """The stricter of the two holds during the write, so that neither content is ever open to more readers."""
+    if change.modes is None:
+        yield
+        return
+    mode, wanted = change.modes
+    change.path.chmod(mode & wanted)
+    try:
+        yield
+        mode = wanted
+    finally:
+        change.path.chmod(mode)
 
 
 def _remove_empty_folders(changes: list[FileChange], notes: dict[str, Any]) -> None:
@@ -149,7 +166,7 @@ def _roll_back(written: list[FileChange], backups: Path, error: BaseException) -
     stuck = []
     for change in reversed(written):
         try:
-            _write(change._replace(before=change.after, after=change.before), {})
+            _write(change.reversed(), {})
         except (OSError, HubError):
             stuck.append(change.path)
     if stuck:

@@ -21,6 +21,11 @@ class FileChange(NamedTuple):
     format: Format = "text"
     # For a file that is new.
     mode: int = 0o600
+    # For a file whose permissions change too: those before, and those after.
+    modes: tuple[int, int] | None = None
+
+    def reversed(self) -> "FileChange":
+        return self._replace(before=self.after, after=self.before, modes=self.modes and self.modes[::-1])
 
 
 class Plan:
@@ -34,6 +39,7 @@ class Plan:
         self.notes = dict(self.saved_notes)
         self._drafts: dict[Path, Draft] = {}
         self._copies: dict[Path, FileChange] = {}
+        self._modes: dict[Path, tuple[int, int]] = {}
         self._real_path = cache(real_path)
 
     def draft(self, path: Path, format: Format) -> Draft:
@@ -48,9 +54,18 @@ class Plan:
         """Replace a whole file, which need not be text, or with None delete it."""
         self._copies[self._real_path(path)] = FileChange(path, read_bytes(path), content, format, mode)
 
+    def set_mode(self, path: Path, mode: int) -> None:
+        """Give an existing file these permissions, if the plan changes its content."""
+        if (now := path.stat().st_mode & 0o777) != mode:
+            self._modes[self._real_path(path)] = (now, mode)
+
     def changes(self) -> list[FileChange]:
         edited = [FileChange(d.path, d.before, d.after, d.document.format) for d in self._drafts.values()]
-        return [change for change in (*edited, *self._copies.values()) if change.before != change.after]
+        return [
+            change._replace(modes=self._modes.get(self._real_path(change.path)))
+            for change in (*edited, *self._copies.values())
+            if change.before != change.after
+        ]
 
     def made(self, path: Path) -> bool:
         """Whether we created this file, or this folder and all that is in it."""

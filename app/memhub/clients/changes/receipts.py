@@ -69,6 +69,8 @@ def undo(
                 )
             earlier = (backups / file["backup"]).read_bytes() if file["backup"] else None
             plan.write(path, earlier, file["format"], file["mode"])
+            if file.get("is_mode_changed"):
+                plan.set_mode(path, file["mode"])
         # Folders look after their own notes, as they come and go.
         restored = plan.notes | {name: value for name, value in found.notes.items() if not name.startswith("folder:")}
         plan.notes = {name: value for name, value in restored.items() if value is not None}

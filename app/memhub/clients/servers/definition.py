@@ -8,6 +8,8 @@ from memhub.clients.changes.diff import secret_values
 from memhub.clients.dialect import Transport
 from memhub.core.redaction import MASK, mask_secrets
 
+_REFERENCE = re.compile(r"(?:[\w-]+: ?)?(?:Bearer |Basic |token )?\$\{\w+\}", re.IGNORECASE)
+
 
 @dataclass(frozen=True, repr=False)
 class Definition:
@@ -46,6 +48,18 @@ class Definition:
     @property
     def names(self) -> list[str]:
         return [*self.env, *self.headers, *self.extras]
+
+    @property
+    def has_credential(self) -> bool:
+        """Whether anything that would be masked is written out, and not left to a variable."""
+        parts = {"args": self.words, "url": self.url, "env": self.env, "headers": self.headers}
+        is_written_out = any(value and not _REFERENCE.fullmatch(value) for value in secret_values(parts))
+        return is_written_out or any(mask_secrets(text)[1] for text in self.texts)
+
+    @property
+    def may_have_credential(self) -> bool:
+        """A password made of plain words looks like any other argument."""
+        return len(self.words) > 1 or self.has_credential
 
     @property
     def summary(self) -> str:

@@ -5,18 +5,18 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from memhub.clients.changes.applying import Outcome, ShownChange, carry_out, require_writable
 from memhub.clients.changes.draft import Draft, EditState, common_ends, digest
 from memhub.clients.changes.plan import Plan
+from memhub.clients.commits import would_be_committed
 from memhub.clients.edits import SWITCHED_OFF
 from memhub.clients.entry import Client
 from memhub.clients.formats.document import Document
 from memhub.clients.formats.text import KeyPath
 from memhub.clients.servers.aside import ASIDE_FOLDER, SetAside, aside_path, read_aside
-from memhub.clients.servers.definition import masked
+from memhub.clients.servers.definition import Definition, masked
 from memhub.clients.servers.entries import DEFINING_KEYS, Unsupported, write_entry
 from memhub.clients.servers.inventory import NOTE_PREFIX, Copy, Inventory, KnownServer
 from memhub.core.call import Call
@@ -50,7 +50,6 @@ class Editor:
     def __init__(self, call: Call, plan: Plan) -> None:
         self.call, self.plan, self.inventory = call, plan, Inventory(call.home)
         self._diffs: dict[str, list[str]] = {}
-        self._exposed: dict[Path, None] = {}
 
     def switch_on(self, server: KnownServer, client: Client, source: Copy | None = None) -> None:
         """A tool gets back its own entry if it had one, and otherwise a copy of the source's."""
@@ -68,6 +67,7 @@ class Editor:
             draft.apply(_Entry(path, entry))
         if copy and copy.standing == "aside":
             self.plan.write(file, None, "json")
+            self._keep_private(client, copy.definition)
         self._record(server, client, before, entry)
 
     def switch_off(self, server: KnownServer, client: Client) -> None:
@@ -116,9 +116,10 @@ class Editor:
     def finish(self, action: str, subject: str, dry_run: bool) -> Outcome:
         """A diff of whole files would show their neighbours, so ours has the masked entries alone."""
         outcome = carry_out(self.call, self.plan, action, subject, dry_run=dry_run, kind="server")
-        if self._exposed:
+        if paths := [change.path for change in self.plan.changes() if change.modes]:
             self.call.notice(
-                "Secret values go into files that are not private to your account: {paths}.", paths=[*self._exposed]
+                "A server's settings may hold credentials, so this change makes these files yours alone: {paths}.",
+                paths=paths,
             )
         changes = [
             ShownChange(c.path, c.action, "\n".join([f"--- {c.path}", f"+++ {c.path}", *self._diffs[c.path], ""]))
@@ -152,6 +153,15 @@ class Editor:
                 "{server} names no program or address, so it cannot be copied to another tool.", server=server.name
             )
         entry = write_entry(client, server.name, source.definition)
+        file = self.inventory.files[client.id]
+        if source.definition.has_credential and would_be_committed(file):
+            raise Conflict(
+                "Git would commit {path}, and {server} may hold a credential. Have git ignore that file, "
+                "have the server take its values from environment variables, or add it there by hand.",
+                path=file,
+                server=server.name,
+            )
+        self._keep_private(client, source.definition)
         if left := [key for key in source.definition.extras if key not in entry]:
             self.call.notice(
                 "These settings of {server} stay with {source}: {keys}.",
@@ -159,10 +169,13 @@ class Editor:
                 source=source.client.name,
                 keys=left,
             )
-        file = self.inventory.files[client.id]
-        if sys.platform != "win32" and masked(entry) != entry and file.exists() and file.stat().st_mode & 0o004:
-            self._exposed[file] = None
         return entry
+
+    def _keep_private(self, client: Client, definition: Definition | None) -> None:
+        """A new file is private already. On Windows, the folder that it is in decides who reads it."""
+        file = self.inventory.files[client.id]
+        if sys.platform != "win32" and definition and definition.may_have_credential and file.exists():
+            self.plan.set_mode(file, file.stat().st_mode & 0o700)
 
     def _record(self, server: KnownServer, client: Client, before: Any, after: Any) -> None:
         self._show(server, client, before, after)

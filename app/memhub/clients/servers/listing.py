@@ -9,7 +9,7 @@ from memhub.clients.changes.applying import planning
 from memhub.clients.dialect import Transport
 from memhub.clients.entry import Client
 from memhub.clients.servers.choosing import copies_of
-from memhub.clients.servers.definition import masked, one_line
+from memhub.clients.servers.definition import Definition, masked, one_line
 from memhub.clients.servers.editing import Editor
 from memhub.clients.servers.entries import write_entry
 from memhub.clients.servers.in_projects import ProjectServer, ProjectServers
@@ -35,7 +35,7 @@ class InTool(Struct):
 class ServerView(Struct):
     name: str
     transport: Transport | None
-    # Its command line or address, with secrets masked.
+    # Its command line or address, with secrets masked. This and the next two are empty for an agent.
     summary: str
     # Names alone.
     env: list[str]
@@ -91,14 +91,17 @@ class Imported(Servers):
 
 @operation("server.list", Effect.READ)
 def list_servers(call: Call) -> Servers:
-    """List the MCP servers of every tool, and where each is on. Then those that a tool has for one project only."""
+    """List the MCP servers of every tool, and where each is on. Then those that a tool has for one project only.
+
+    An agent is not told any server's command, address, environment or headers.
+    """
     inventory = Inventory(call.home)
     in_projects = ProjectServers(call, inventory)
     return Servers(
         [_view(call, inventory, inventory.servers[name]) for name in sorted(inventory.servers, key=str.casefold)],
         [ToolView(client.id, client.name, str(inventory.files[client.id])) for client in inventory.installed],
         [fault.message(call.translate) for fault in inventory.faults.values()],
-        [_project_view(inventory, server) for server in in_projects.servers],
+        [_project_view(call, inventory, server) for server in in_projects.servers],
         list(dict.fromkeys(fault.message(call.translate) for fault in in_projects.faults)),
     )
 
@@ -108,8 +111,7 @@ def show(call: Call, id: Annotated[str, Verbatim, "Its id, as 'memhub server lis
     """Show a server that a tool has for one project only: what a copy would run, and which tools could have one."""
     inventory = Inventory(call.home)
     server = ProjectServers(call, inventory).server(id)
-    view = _project_view(inventory, server)
-    view.summary, view.cwd = server.portable.summary, _shown_cwd(server, server.portable.cwd)
+    view = _project_view(call, inventory, server, server.portable)
     return ShownProjectServer(
         **structs.asdict(view),
         tools=[
@@ -138,8 +140,15 @@ def import_servers(
     return Imported(imported, listed.tools, problems, left, listed.project_problems, not problems)
 
 
-def _project_view(inventory: Inventory, server: ProjectServer) -> ProjectServerView:
-    definition = server.definition
+def _visible(call: Call, definition: Definition) -> Definition:
+    """Masking cannot tell a password of plain words from other arguments, and an agent needs none of this."""
+    return definition if call.caller.is_person else Definition(definition.transport)
+
+
+def _project_view(
+    call: Call, inventory: Inventory, server: ProjectServer, definition: Definition | None = None
+) -> ProjectServerView:
+    definition = _visible(call, definition or server.definition)
     return ProjectServerView(
         server.id,
         server.name,
@@ -175,7 +184,7 @@ def _offer(call: Call, inventory: Inventory, server: ProjectServer, client: Clie
 
 def _view(call: Call, inventory: Inventory, server: KnownServer) -> ServerView:
     source = server.source
-    definition = source.definition if source else None
+    definition = _visible(call, source.definition) if source and source.definition else None
     return ServerView(
         server.name,
         definition.transport if definition else None,
@@ -193,6 +202,8 @@ def _in_tool(call: Call, inventory: Inventory, server: KnownServer, client: Clie
         return InTool(client.id, "unreadable", reason=fault.message(call.translate))
     if client.id in server.copies:
         differences = server.differences(client.id)
+        if not call.caller.is_person:
+            differences = list(dict.fromkeys(name.partition(".")[0] for name in differences))
         return InTool(
             client.id, ("differs" if differences else "on") if server.is_on(client.id) else "off", differences
         )

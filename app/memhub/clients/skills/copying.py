@@ -9,6 +9,7 @@ from msgspec import Struct
 from memhub.clients.catalog import CLIENTS
 from memhub.clients.changes.applying import carry_out, require_writable
 from memhub.clients.changes.draft import digest
+from memhub.clients.commits import cannot_be_excluded, exclusions
 from memhub.clients.connecting import Failure
 from memhub.clients.formats.document import BadConfig
 from memhub.clients.skills.library import Library
@@ -19,6 +20,7 @@ from memhub.core.errors import Conflict
 
 # "foreign" is not of our making; "theirs" is neither, but has the very same files.
 CopyState = Literal["current", "stale", "missing", "edited", "foreign", "theirs"]
+_SAMPLES = (".example", ".sample", ".template")
 
 
 class CopyChange(Struct):
@@ -97,9 +99,9 @@ class Copier:
         if state != "current":
             for name in version.files:
                 require_writable(folder / name)  # Now, so that one tool's folder holds up no other.
+            self._keep_keys_out_of_git(path, version)
             for name, file in version.read_files(self.library.home).items():
-                holds_keys = Path(name).name.startswith(".env")
-                self.library.plan.write(folder / name, file.content, mode=0o600 if holds_keys else file.mode)
+                self.library.plan.write(folder / name, file.content, mode=0o600 if _holds_keys(name) else file.mode)
             kept = [folder / name for name in version.files if (folder / name).exists()]
             for stale in (folder / name for name in old if name not in version.files):
                 if stale.exists() and not any(map(stale.samefile, kept)):  # It may differ only in its capitals.
@@ -107,12 +109,21 @@ class Copier:
             self.changes.append(CopyChange(path, "copied" if state == "missing" else "updated", version.number))
         self.library.note_copy(version.name, path, version.number)
 
+    def _keep_keys_out_of_git(self, path: str, version: SkillVersion) -> None:
+        files = [Path(path, name) for name in version.files if _holds_keys(name) and not name.endswith(_SAMPLES)]
+        if committed := next(filter(cannot_be_excluded, files), None):
+            raise Conflict("Git commits {path}, which may hold keys. Have git ignore it first.", path=committed)
+        for file, exclusion in exclusions(_owner(path), files).items():
+            self.library.plan.draft(file, "text").apply(exclusion)
+
     def _take_away(self, name: str, path: str) -> None:
         written = _written(self.library, name, path)
         state = copy_state(self.library, path, written) if written else "missing"
         if written and state in ("current", "stale"):
             for file in written.files:
                 self.library.plan.write(Path(path, file), None)
+            for exclude_file, exclusion in exclusions(_owner(path), [Path(path)]).items():
+                self.library.plan.draft(exclude_file, "text").revert(exclusion)
             self.changes.append(CopyChange(path, "removed", written.number))
         elif state != "missing":
             self.call.notice("{path} was edited by hand, so it stays. Delete it yourself if you wish.", path=path)
@@ -121,6 +132,14 @@ class Copier:
 
 def foreign_copy(path: str) -> Conflict:
     return Conflict("{path} was not put there by MemHub, and was left as it is. Move it away first.", path=path)
+
+
+def _holds_keys(name: str) -> bool:
+    return Path(name).name.startswith(".env")
+
+
+def _owner(path: str) -> str:
+    return f"skill {digest(os.fsencode(path))[:8]}"
 
 
 def _written(library: Library, name: str, path: str) -> SkillVersion | None:
