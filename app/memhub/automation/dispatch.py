@@ -230,3 +230,5 @@ def _keeper(home: Home) -> str | None:
             return None
     except Timeout:
         return "daemon"
+    except OSError:  # Nothing can keep the queue on a disk that takes no write.
+        return None

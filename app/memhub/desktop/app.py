@@ -13,7 +13,7 @@ from memhub.core.heap import give_back_memory, share_one_heap
 from memhub.core.logs import log
 from memhub.core.paths import Home
 from memhub.core.processes import has_display
-from memhub.core.relay import ROUTE, AppAddress, post, running_app
+from memhub.core.relay import ROUTE, AppAddress, post
 from memhub.desktop import actions, system
 from memhub.desktop.caller import TRAY
 from memhub.desktop.menu import Action, Entry, View, build_view, tools_page
@@ -24,7 +24,7 @@ from memhub.desktop.tray import NoTray, Tray
 from memhub.desktop.window import HOME_PAGE, Window
 from memhub.desktop.wording import setting, translator
 from memhub.hub import Hub
-from memhub.resident.service import AlreadyRunning
+from memhub.resident.service import AlreadyRunning, find_app
 from memhub.web import tickets
 from memhub.web.guard import owner_token
 from memhub.web.pages.language import N_
@@ -52,7 +52,7 @@ def run_or_raise(home: Home, options: Options, *, as_json: bool) -> None:
             server = Server(Hub(home), port=port, or_any_port=options.port is None)
             break
         except AlreadyRunning:
-            if (first := running_app(home)) and _hand_over(home, first, options):
+            if (first := find_app(home)) and _hand_over(home, first, options):
                 _announce(home, first, as_json)
                 system.tell("MemHub is already running.")
                 return
@@ -77,7 +77,7 @@ def _hand_over(home: Home, first: AppAddress, options: Options) -> bool:
 
 def _announce(home: Home, app: AppAddress, as_json: bool) -> None:
     """With a desktop, the token is left out: a launcher's output goes to the system's log."""
-    url = app.url if has_display() and not sys.stdout.isatty() else sign_in_url(app, owner_token(home))
+    url = app.url if has_display() and not sys.stdout.isatty() else sign_in_url(app, owner_token(home, app.key))
     with suppress(OSError):
         print(json.dumps({"url": url}) if as_json else url, flush=True)
 

@@ -16,6 +16,7 @@ from memhub.core.processes import NO_CONSOLE_WINDOW
 from memhub.desktop import system
 from memhub.desktop.options import WINDOW_OPTION
 from memhub.desktop.window_process import LOADED, NO_WEBVIEW2_STATUS
+from memhub.resident.spare import writable_folder
 from memhub.upkeep.program import app_command
 from memhub.web.pages.language import N_
 
@@ -78,7 +79,7 @@ class Window:
 
     def _start(self, path: str) -> None:
         # A file, not a pipe: a browser that the window starts would hold a pipe open.
-        output = tempfile.TemporaryFile(dir=self._home.folder("window"))  # noqa: SIM115 - the watcher closes it
+        output = tempfile.TemporaryFile(dir=writable_folder(self._home, "window"))  # noqa: SIM115 - the watcher closes it
         self._child = subprocess.Popen(
             [*app_command(), WINDOW_OPTION, "--home", str(self._home.root)],
             bufsize=0,

@@ -12,6 +12,7 @@ from memhub.core.paths import Home
 from memhub.desktop import backdrop, icon, placement, toolkit
 from memhub.desktop.placement import Box, Placement
 from memhub.desktop.system import borrow_gtk_bindings
+from memhub.resident.spare import writable_folder
 
 # What this process prints once a page has loaded.
 LOADED = b"memhub-window-loaded"
@@ -26,7 +27,7 @@ def run_window(home: Home) -> NoReturn:
     first = requests.readline()
     if not first:
         sys.exit(0)
-    folder = home.folder("window")
+    folder = writable_folder(home, "window")
     toolkit.confine(folder)
     borrow_gtk_bindings()
     _take_our_name()

@@ -31,14 +31,22 @@ _HEADERS = {
 }
 
 
-def owner_token(home: Home) -> str:
-    """The install's token, made on first use. Deleting its file and restarting replaces it."""
+def owner_token(home: Home, app_key: str = "") -> str:
+    """The install's token, made on first use. Deleting its file and restarting replaces it.
+
+    Where the disk refuses a new one, it is made from the running app's key, and lasts as long as that app.
+    """
     path = home.root / "token"
     token = path.read_text(encoding="ascii", errors="ignore").strip() if path.exists() else ""
     if len(token) < 32:
         token = secrets.token_urlsafe(32)
         home.create()
-        write_atomically(path, token.encode())
+        try:
+            write_atomically(path, token.encode())
+        except OSError:
+            if not app_key:
+                raise
+            return hmac.new(app_key.encode(), b"owner", "sha256").hexdigest()
     return token
 
 
@@ -53,7 +61,7 @@ class Guard:
 
     def __init__(self, resident: Resident, *, any_host: bool) -> None:
         self._resident, self._any_host = resident, any_host
-        self._token = owner_token(resident.hub.home)
+        self._token = owner_token(resident.hub.home, resident.relay_key)
         # Browsers send a cookie to every port of a host, so it is never the token itself.
         self._cookie = hmac.new(self._token.encode(), b"window", "sha256").hexdigest()
         self._cookie_name = f"memhub-{hmac.new(self._token.encode(), b'name', 'sha256').hexdigest()[:8]}"

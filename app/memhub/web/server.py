@@ -70,7 +70,7 @@ class Server:
 
     def url(self, path: str = "/") -> str:
         """The address that opens the window's page at `path`, signed in."""
-        return sign_in_url(self.address, owner_token(self.resident.hub.home), path)
+        return sign_in_url(self.address, owner_token(self.resident.hub.home, self.address.key), path)
 
     def stop(self) -> None:
         self.resident.stop()
