@@ -5,8 +5,8 @@ from contextlib import suppress
 from hashlib import sha256
 from typing import Any
 
-from memhub.automation import approvals, checks, measures, moves, outcomes, processes, queue, steps
-from memhub.automation.checkouts import Checkout
+from memhub.automation import approvals, checks, measures, moves, outcomes, processes, queue, runners, steps
+from memhub.automation.checkouts import Change, Checkout
 from memhub.automation.checks import Result
 from memhub.automation.lookup import find
 from memhub.automation.measures import Work
@@ -56,10 +56,12 @@ def judge(call: Call, job: Job, run: Run, task: Task, workspace: Workspace, chec
             )
         _judge_change(call, job, run, task, work_so_far(task, workspace, checkout, tree))
         return
-    if changed and not checkout.branch:
-        paths = ", ".join(change.path for change in changed[:10])
-        raise Setback("changed_files", f"This step only reads, but files changed while {job.tool} ran: {paths}")
     checkout.restore(job.base or tree)
+    if not checkout.branch:
+        require_unchanged(job, changed)
+    elif job.kind == "task" and runners.may_edit_unasked(job.tool):
+        # What it only left behind is gone now. But after an edit, its answer is about files that no longer exist.
+        require_unchanged(job, [change for change in changed if change.status != "A"])
     verdict = _verdict(job, run) if expects == "verdict" else None
     if verdict is None:
         require_answer(job, run)
@@ -74,6 +76,12 @@ def judge(call: Call, job: Job, run: Run, task: Task, workspace: Workspace, chec
             moves.ask_for_review(call, task, "This step asks for your review.")
         else:
             moves.put(call, task, "done", run.answer, by=job.tool)
+
+
+def require_unchanged(job: Job, changed: list[Change]) -> None:
+    if changed:
+        paths = ", ".join(change.path for change in changed[:10])
+        raise Setback("changed_files", f"This step only reads, but files changed while {job.tool} ran: {paths}")
 
 
 def require_answer(job: Job, run: Run) -> None:

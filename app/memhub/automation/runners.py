@@ -128,6 +128,10 @@ def variables_for(name: str, *, edits: bool) -> dict[str, str]:
     return {} if edits or _chosen(name).command else dict(RUNNERS[name].read_variables)
 
 
+def may_edit_unasked(name: str) -> bool:
+    return bool(_chosen(name).command) or RUNNERS[name].may_edit_unasked
+
+
 def can_resume(name: str, session: str | None) -> bool:
     return bool(not _chosen(name).command and RUNNERS[name].resume and _PLAIN_WORD.fullmatch(session or ""))
 

@@ -76,10 +76,18 @@ def _attempt(call: Call, job: Job) -> None:
 
 def _answer_message(call: Call, job: Job) -> None:
     message, run = Message.find(job.subject_id), job.last_run()
-    if run is None or run.finished_at:
-        root = checkouts.root_of(call.home, Workspace(project_id=job.project_id))
-        checkout = Checkout(root or call.home.folder("work", message.thread_id))
-        run = _run_tool(call, job, shorten(message.text, 120), checkout, prompts.for_message(message))
+    workspace = Workspace(project_id=job.project_id)
+    root = checkouts.root_of(call.home, workspace)
+    # Not for other tools: the user may well be editing while one of those answers.
+    watched = checkouts.existing(call.home, workspace) if root and runners.may_edit_unasked(job.tool) else None
+    try:
+        if run is None or run.finished_at:
+            job.base = watched.snapshot() if watched else None
+            checkout = Checkout(root or call.home.folder("work", message.thread_id))
+            run = _run_tool(call, job, shorten(message.text, 120), checkout, prompts.for_message(message))
+    finally:  # An edit matters more than any other fault of the run, which might be tried again.
+        if watched and job.base and not judging.is_cancelled(job):
+            judging.require_unchanged(job, watched.changes(job.base, watched.snapshot()))
     judging.require_answer(job, run)
     with call.transaction():
         outcomes.answer(moves.as_hub(call, job.tool), job, run.answer)
@@ -105,6 +113,7 @@ def _run_tool(call: Call, job: Job, goal: str, checkout: Checkout, prompt: str) 
         lambda: judging.is_cancelled(job),
         lambda: find(Job, job.id).updated_at,
     )
+    tip = checkout.revision("HEAD") if checkout.branch and not edits else None
     run = _begin(call, job, goal, checkout)
     environment = processes.run_environment(call.home, run.id, job.tool, checkout.folder)
     environment |= runners.variables_for(job.tool, edits=edits)
@@ -113,6 +122,8 @@ def _run_tool(call: Call, job: Job, goal: str, checkout: Checkout, prompt: str) 
         finished = processes.supervise(launch.words, checkout.folder, environment, log, watch, launch.stdin)
     except (OSError, ValueError) as error:
         raise Setback("launch", f"{launch.words[0]} could not be started: {error}") from None
+    if tip:  # A reader's commits are taken off the branch. Its files are judged like any others.
+        checkout.git("update-ref", f"refs/heads/{checkout.branch}", tip)
     report = reports.read(finished.output)
     run.exit_code, run.session, run.answer, run.denials = finished.status, report.session, report.answer, report.denials
     with call.transaction():
