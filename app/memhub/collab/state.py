@@ -7,13 +7,15 @@ from msgspec import Meta, Struct
 from memhub.collab import fields
 from memhub.collab.models import SharedState
 from memhub.core.call import Call
-from memhub.core.errors import Conflict, unknown
+from memhub.core.errors import Conflict, InvalidInput, unknown
+from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
+from memhub.core.redaction import find_secrets
 from memhub.core.shapes import AllProjects, Deleted, Limit
 from memhub.projects.models import project_names
 from memhub.store.database import sql
 
-Key = Annotated[str, "The value's name, such as release."]
+Key = Annotated[str, Verbatim, "The value's name, such as release."]
 Expected = Annotated[
     Annotated[int, Meta(ge=0)] | None, "The version that you read, or 0 for none. If it has changed, nothing is saved."
 ]
@@ -51,6 +53,9 @@ def set_state(call: Call, key: Key, value: Annotated[str, "The new value."], *, 
     """Set a value, as a new version. With `expect`, only if nobody has changed it since you read it."""
     key = fields.one_line("key", key)
     state = _lookup(call, key) or SharedState(project_id=call.scope.project_id, name=key)
+    # Masking it would make one key of several, and keeping it would store a credential.
+    if not state.version and find_secrets(key):
+        raise InvalidInput("'{name}' looks like a credential, so nothing was saved. Choose another.", name="key")
     if expect is not None and expect != state.version:
         raise Conflict(
             "'{key}' is at version {version}, not {expected}. Read it again and redo your change.",
