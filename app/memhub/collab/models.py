@@ -118,6 +118,10 @@ class Message(Record):
     expires_at = peewee.TextField(null=True)
     archived_at = peewee.TextField(null=True)
 
+    @classmethod
+    def never_masked(cls, content: dict[str, Any]) -> tuple[str, ...]:
+        return "author_session", "recipient"
+
 
 class SharedState(Record):
     ERASED: ClassVar[dict[str, Any]] = {"name": "", "value": ""}
@@ -128,6 +132,11 @@ class SharedState(Record):
     value = peewee.TextField()
     version = peewee.IntegerField(default=0)
     author = peewee.TextField()
+
+    @classmethod
+    def never_masked(cls, content: dict[str, Any]) -> tuple[str, ...]:
+        """Masked, two keys would become one."""
+        return ("name",)
 
 
 class Lease(Table):

@@ -16,6 +16,13 @@ from memhub.core.limits import MAX_TEXT_BYTES, parse_json
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 # The flag with which a person keeps words that look like a secret.
 KEEP_ORIGINAL = "keep_original"
+# Arguments that say which thing is meant. Masking would make one of several, so a secret in them is refused.
+_IDENTIFIERS = ("name", "new_name", "names", "alias", "actor", "entity", "files", "item", "parent")
+# The same within the knowledge graph's objects.
+_GRAPH_ARGUMENTS, _GRAPH_NAMES = (
+    ("entities", "relations", "observations", "deletions"),
+    ("name", "entityName", "from", "to"),
+)
 _BOOLEANS = {
     "true": True,
     "yes": True,
@@ -160,6 +167,11 @@ class _TextCleaner:
                 name=self.parameter.name,
             )
         safe, count = mask_secrets(text, name) if self.masks else (text, 0)
+        argument = self.parameter.name
+        if count and (argument in _IDENTIFIERS or (argument in _GRAPH_ARGUMENTS and name in _GRAPH_NAMES)):
+            raise InvalidInput(
+                "'{name}' looks like a credential, so nothing was saved. Choose another.", name=name or argument
+            )
         if count:
             self.masked += hints_at_secrets(text, name)
         return safe
