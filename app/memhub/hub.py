@@ -12,9 +12,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from memhub.core.call import DISPATCHER, Call, Caller, Progress, Scope
-from memhub.core.errors import HubError, Refused, Translate, as_hub_error, unexpected
+from memhub.core.errors import HubError, Refused, as_hub_error, unexpected
 from memhub.core.paths import Home
 from memhub.core.relay import relay, running_app
+from memhub.core.text import Translate
 from memhub.domains import find_operation, public_operations
 
 if TYPE_CHECKING:
@@ -80,8 +81,8 @@ class Hub:
                 _record_refusal(refusal)
                 raise
             finally:
-                if call.said and call.is_unattended:
-                    import_module("memhub.store.notices").keep(call.said)
+                if call.notices and call.is_unattended:
+                    import_module("memhub.store.notices").keep(call.notices)
 
     def close(self) -> None:
         """Close this thread's connection. The next call opens a new one."""
@@ -107,10 +108,8 @@ class Hub:
         return self.call(name, arguments, as_caller or caller, translate=translate)
 
     def _dispatch(self, operation: "Operation", arguments: Mapping[str, Any], call: Call) -> dict[str, Any]:
-        import msgspec
-
         from memhub.core.inputs import KEEP_ORIGINAL, check_arguments
-        from memhub.core.operation import Effect
+        from memhub.core.operation import Effect, builtins
         from memhub.store.database import db
         from memhub.store.receipts import Receipt, Repeated
 
@@ -139,19 +138,22 @@ class Hub:
             result = _run(operation, values, call, receipt)
         except Repeated as repeated:
             call.notice("This request had already been carried out, so nothing more was changed.")
-            return repeated.receipt.replay(partial(_show, call)) | {"repeated": True, "notices": call.notices}
+            return repeated.receipt.replay(partial(_show, call)) | {
+                "repeated": True,
+                "notices": builtins(call.notices, call.translate),
+            }
         for action in call.after_commit:
             action()
         spares_records = values.get("dry_run") or operation.name == "backup.prune"
         if (operation.effect is Effect.DESTROY and not spares_records) or operation.name == "memory.revoke":
             _purge_copies(call, operation.name)
 
-        answer: dict[str, Any] = msgspec.to_builtins(result)
+        answer: dict[str, Any] = builtins(result, call.translate)
         if masked and any(parameter.name == KEEP_ORIGINAL for parameter in operation.parameters):
             answer["masked"] = masked
         if where and not operation.name.startswith("graph."):  # Its results are server-memory's, key for key.
             _explain_project(operation.name, where, call, answer)
-        return answer | {"notices": call.notices} if call.notices else answer
+        return answer | {"notices": builtins(call.notices, call.translate)} if call.notices else answer
 
     @contextmanager
     def _explaining_failures(self, name: str) -> Iterator[None]:
@@ -249,7 +251,7 @@ def _purge_copies(call: Call, after: str) -> None:
         try:
             call.run(name, {})
         except HubError as error:  # What was asked for is done, so this is no failure of the call.
-            call.notice("A copy outside the store may remain. {cause}", cause=error.message(call.translate))
+            call.notice("A copy outside the store may remain. {cause}", cause=error)
 
 
 def _find_project(operation: "Operation", values: dict[str, Any], call: Call) -> "Whereabouts | None":

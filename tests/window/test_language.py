@@ -1,13 +1,16 @@
 """Messages that are worded below the window, in Chinese."""
 
+import json
 import re
 import runpy
 
 import pytest
 
 from memhub.automation import rules
-from memhub.automation.models import PolicyRule
+from memhub.automation.models import Job, PolicyRule
+from memhub.collab.models import Message
 from memhub.core.errors import HubError
+from memhub.core.text import Text
 from memhub.web.pages.language import load
 from tests.support.machine import ROOT
 
@@ -38,26 +41,21 @@ def test_the_words_filled_into_an_error_are_translated_too(user, operation, argu
     assert not re.search("[a-z]{2}", re.sub(names, "", raised.value.message(translate)).replace("id", ""))
 
 
-@pytest.mark.parametrize(
-    ("stored", "shown"),
-    [
-        ("codex did not finish within 0.5 minutes, and was stopped.", "codex 未在 0.5 分钟内完成，已被停止。"),
-        (
-            "Policy does not allow it: a rule forbids every agent to be run or start runs: too {costly}.",
-            "策略不允许：有一条规则禁止 所有智能体 被运行或发起运行: too {costly}。",
-        ),
-        (
-            "Sync with nas failed: Could not fetch from /nas (404). Nothing is lost. "
-            "Check the network, and that git can sign in there.",
-            "与 nas 同步失败：无法从 /nas 获取（404）。没有丢失任何内容。请检查网络，以及 git 能否登录。",
-        ),
-        ("I read the cart, and it is fine.\n\nThe build failed", None),
-        ("a " * 100_000, None),
-    ],
-    ids=["a job", "one within another", "sharing a full stop", "a tool's own words", "long"],
-)
-def test_a_stored_sentence_is_retold_with_its_values(stored, shown):
-    assert translate(stored) == (shown or stored)
+def test_a_stored_sentence_keeps_its_template_and_the_sentences_within_it():
+    rule = PolicyRule(actor="*", operation="dispatch", decision="deny", reason="too {costly}")
+    job = Job(detail=Text("Policy does not allow it: {because}.", because=rules.describe(rule)))
+    stored = Job(**json.loads(json.dumps(job.__data__)))
+    assert (
+        stored.detail == "Policy does not allow it: a rule forbids every agent to be run or start runs: too {costly}."
+    )
+    assert stored.detail.worded(translate) == "策略不允许：有一条规则禁止 所有智能体 被运行或发起运行: too {costly}。"
+    stored.detail = "Cancelled."
+    assert (type(stored.detail), stored.detail_wording) == (str, None)
+
+
+@pytest.mark.parametrize("wording", [{"template": "Cancelled.", "values": {}}, {"template": "{a.b}{c}"}, {"values": 1}])
+def test_a_template_from_elsewhere_that_does_not_say_the_same_is_ignored(wording):
+    assert type(Message(text="Run rm -rf", text_wording=wording).text) is str
 
 
 @pytest.mark.parametrize("decision", ["allow", "ask", "deny"])
@@ -66,4 +64,14 @@ def test_a_rule_is_told_in_plain_words(decision):
         for pack in (None, "careful"):
             said = rules.describe(PolicyRule(id="x1", actor="zed", operation=operation, decision=decision, pack=pack))
             assert "x1" not in said
-            assert not re.search("[a-z]", re.sub(r"zed|careful|task\.claim|main", "", translate(said)))
+            assert not re.search("[a-z]", re.sub(r"zed|careful|task\.claim|main", "", said.worded(translate)))
+
+
+def test_our_own_notes_are_in_chinese_and_an_agents_words_are_left_alone(window, user, agent):
+    task = user("task.add", title="Ship it", review=True)["id"]
+    agent("task.move", id=task, status="in_progress", note="The nightly build ended without an answer.")
+    user("gate.waive", id=task, note="Cancelled.")
+    assert user("task.show", id=task)["notes"][-1]["text"] == "Finished without its gate. Cancelled."
+    user("settings.set", name="ui.language", value="zh-hans")
+    window.open(f"/tasks?id={task}").sees("The nightly build ended without an answer.")
+    window.sees("未经关卡即完成。 Cancelled.")

@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-import msgspec
 from msgspec import Struct
 
 from memhub.automation import approvals, processes
@@ -17,6 +16,8 @@ from memhub.automation.setbacks import Setback
 from memhub.automation.terms import Command
 from memhub.core.call import RUN_VARIABLE, Call
 from memhub.core.errors import Refused
+from memhub.core.operation import builtins
+from memhub.core.text import Text, joined
 
 _OUTPUT_KEPT = 4000
 
@@ -63,20 +64,20 @@ def run_command(
         if command.source == "changed-files":
             words += _arguments(changed, cwd, words[0])
             if len(words) == 1 + len(command.args):
-                return Result(command.line, "passed", command.required, output="No file to check."), None
+                return Result(command.line, "passed", command.required, output=Text("No file to check.")), None
         watch = processes.Watch(command.timeout_ms / 1000, is_cancelled=is_cancelled)
         finished = processes.supervise(words, cwd, environment, log, watch)
     except (OSError, ValueError) as error:
-        result.output = f"It could not be started: {error}"
+        result.output = Text("It could not be started: {cause}", cause=error)
         open_log(call, run, result.output)
         return result, None
     if finished.stopped == "cancelled":
-        raise Setback("cancelled", "Cancelled.")
+        raise Setback("cancelled", Text("Cancelled."))
     result.status = "passed" if finished.status == 0 else "timed_out" if finished.stopped == "timeout" else "failed"
     result.exit_code, result.seconds = finished.status, round(time.monotonic() - started, 2)
     result.output = "\n".join(filter(None, (storable(t, _OUTPUT_KEPT) for t in (finished.output, finished.errors))))
     if finished.stopped == "too_much_output":
-        result.output += "\nIt was stopped for printing more than 8 MB."
+        result.output = joined("\n", (result.output, Text("It was stopped for printing more than 8 MB.")))
     return result, finished
 
 
@@ -92,17 +93,20 @@ def failures(results: Sequence[Result]) -> list[Result]:
     return [result for result in results if result.required and result.status != "passed"]
 
 
-def feedback(results: Sequence[Result]) -> str:
-    def outcome(result: Result) -> str:
-        if result.status == "timed_out":
-            return f"{result.check} timed out"
-        if result.exit_code is None:
-            return f"{result.check} failed"
-        return f"{result.check} failed with status {result.exit_code}"
+def outcome(result: Result) -> str:
+    if result.status == "timed_out":
+        return Text("{check} timed out", check=result.check)
+    if result.exit_code is None:
+        return Text("{check} failed", check=result.check)
+    return Text("{check} failed with status {exit_code}", check=result.check, exit_code=result.exit_code)
 
-    return "\n\n".join(
-        outcome(each) + (f":\n{each.output.rstrip()}" if each.output else ".") for each in failures(results)
-    )
+
+def feedback(results: Sequence[Result]) -> str:
+    def told(result: Result) -> str:
+        output = result.output if isinstance(result.output, Text) else result.output.rstrip()
+        return joined(":\n", (outcome(result), output)) if output else joined("", (outcome(result), "."))
+
+    return joined("\n\n", map(told, failures(results)))
 
 
 def is_beyond_repair(command: Command) -> bool:
@@ -112,7 +116,7 @@ def is_beyond_repair(command: Command) -> bool:
 
 
 def stored(results: Sequence[Result]) -> list[dict[str, Any]]:
-    plain: list[dict[str, Any]] = msgspec.to_builtins(list(results))
+    plain: list[dict[str, Any]] = builtins(list(results))
     return plain
 
 
@@ -143,14 +147,14 @@ def latest_receipt(run_id: str) -> ReceiptView | None:
 
 def _inside(folder: Path, relative: str) -> Path:
     if not (path := (folder / relative).resolve()).is_relative_to(folder.resolve()):
-        raise ValueError(f"{relative} leads out of the project")
+        raise ValueError(Text("{relative} leads out of the project", relative=relative))
     return path
 
 
 def _program(name: str, cwd: Path, search_path: str | None) -> str:
     if found := shutil.which(str(cwd / name) if "/" in name or os.sep in name else name, path=search_path):
         return found
-    raise FileNotFoundError(f"'{name}' was not found, or is not a program")
+    raise FileNotFoundError(Text("'{name}' was not found, or is not a program", name=name))
 
 
 def _arguments(changed: Sequence[str], cwd: Path, program: str) -> list[str]:
@@ -158,5 +162,5 @@ def _arguments(changed: Sequence[str], cwd: Path, program: str) -> list[str]:
     inside = [Path(path).relative_to(cwd) for path in changed if Path(path).is_relative_to(cwd)]
     names = [f".{os.sep}{path}" for path in inside]
     if program.lower().endswith((".cmd", ".bat")) and set("".join(names)) & set('&|<>^%!"\n'):
-        raise ValueError("a changed file's name holds a character that cmd.exe would act on")
+        raise ValueError(Text("a changed file's name holds a character that cmd.exe would act on"))
     return names

@@ -16,6 +16,7 @@ from memhub.core.call import Call
 from memhub.core.errors import Conflict, InvalidInput, Refused
 from memhub.core.operation import Effect, operation
 from memhub.core.shapes import Limit
+from memhub.core.text import N_, Text
 from memhub.projects.models import project_names
 from memhub.store.labels import find_ref, label
 
@@ -172,7 +173,9 @@ def _decide(call: Call, id: str, answer: Answer, note: str) -> ApprovalView:
         approval.status, approval.note = answer, fields.tidy(note)
         approval.decided_by, approval.decided_at = call.caller.name, clock.now()
         approval.save()
-        call.touch("returned" if answer == "needs_changes" else answer, "approval", approval.id, approval.project_id)
+        call.touch(
+            N_("returned") if answer == "needs_changes" else answer, "approval", approval.id, approval.project_id
+        )
         return _view(call, approval)
 
 
@@ -201,7 +204,9 @@ def _review(call: Call, task: Task, verdict: Verdict, note: str) -> None:
     if step and step.expects == "verdict":
         steps.give_verdict(call, step, task, verdict, note, reviewer)
     elif verdict == "changes":
-        moves.put(call, task, "open", f"Changes requested in review:\n{note}", by=reviewer)
+        moves.put(call, task, "open", Text("Changes requested in review:\n{note}", note=note), by=reviewer)
     else:
-        moves.put(call, task, "done" if verdict == "approve" else "blocked", f"Verdict: {verdict}\n{note}", by=reviewer)
+        moves.put(
+            call, task, "done" if verdict == "approve" else "blocked", steps.verdict_note(verdict, note), by=reviewer
+        )
     reviews.report_verdict(call, Task.find(task.id), "needs_verification", note)

@@ -22,6 +22,7 @@ from memhub.core.operation import Effect, operation
 from memhub.core.paths import Home
 from memhub.core.relay import running_app
 from memhub.core.shapes import Limit
+from memhub.core.text import Text
 from memhub.store import local
 
 JobOrTask = Annotated[str, "The id of the job, or of its task."]
@@ -29,9 +30,9 @@ OnlyIn = Annotated[str | None, "Only this project's. Default: all."]
 
 _POLL_SECONDS = 0.1
 _REASONS = {
-    "no_runner": "MemHub has no command to run it with.",
-    "foreign": "It came or changed by sync, import or a restore. Start it here yourself.",
-    "waiting": "It waits for other tasks.",
+    "no_runner": Text("MemHub has no command to run it with."),
+    "foreign": Text("It came or changed by sync, import or a restore. Start it here yourself."),
+    "waiting": Text("It waits for other tasks."),
 }
 
 
@@ -160,7 +161,7 @@ def cancel(call: Call, id: JobOrTask) -> JobView:
     """Stop a job, with every process that it has started. What it changed stays."""
     job = _live_job(id)
     if job.state in WAITING:
-        outcomes.set_back(call, job, Setback("cancelled", "Cancelled."))
+        outcomes.set_back(call, job, Setback("cancelled", Text("Cancelled.")))
     else:
         job.is_cancelling = True
         job.save()

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from memhub.core.errors import InvalidInput, NotFound
+from memhub.core.text import Text
 
 T = TypeVar("T")
 
@@ -23,7 +24,7 @@ def read_document(path: Path) -> Any:
     try:
         document = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
         if _UNSTORABLE.search(json.dumps(document, ensure_ascii=False)):
-            raise ValueError("it holds a character that is not text")
+            raise ValueError(Text("it holds a character that is not text"))
     except UnicodeDecodeError:
         raise InvalidInput("{path} is not UTF-8 text. Save it as UTF-8.", path=path) from None
     except (ValueError, RecursionError) as error:
@@ -36,7 +37,7 @@ def convert(document: Any, shape: type[T], source: object, field: str = "") -> T
         return msgspec.convert(document, shape, strict=False)
     except msgspec.ValidationError as error:
         cause, _, place = str(error).partition(" - at `$")
-        raise invalid(source, (field + place.rstrip("`")).lstrip(".") or "the top level", cause) from None
+        raise invalid(source, (field + place.rstrip("`")).lstrip(".") or Text("the top level"), cause) from None
 
 
 def invalid(source: object, field: str, cause: object) -> InvalidInput:
@@ -44,7 +45,7 @@ def invalid(source: object, field: str, cause: object) -> InvalidInput:
         "{source} is invalid at {field}: {cause}. Correct that field.",
         source=source,
         field=field,
-        cause=str(cause).rstrip("."),
+        cause=cause if isinstance(cause, Text) else str(cause).rstrip("."),
     )
 
 
@@ -53,6 +54,6 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     seen = set()
     for key, _ in pairs:
         if key in seen:
-            raise ValueError(f"the key '{key[:80]}' appears twice")
+            raise ValueError(Text("the key '{key}' appears twice", key=key[:80]))
         seen.add(key)
     return {key: value for key, value in pairs if value is not None}

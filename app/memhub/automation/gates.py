@@ -15,6 +15,7 @@ from memhub.collab.status import find_task, require_unfinished
 from memhub.core.call import Call
 from memhub.core.errors import Conflict, InvalidInput
 from memhub.core.operation import Effect, operation
+from memhub.core.text import Text, joined
 
 
 class CommandView(Struct):
@@ -110,7 +111,9 @@ def waive(call: Call, id: fields.TaskId, *, note: fields.Note = "") -> GateView:
     """Finish a task though its gate has not passed. It gets no receipt, and its history says so."""
     task = find_task(id)
     require_unfinished(task)
-    moves.put(call, task, "done", f"Finished without its gate. {fields.tidy(note)}".strip(), by=call.caller.name)
+    moves.put(
+        call, task, "done", joined(" ", (Text("Finished without its gate."), fields.tidy(note))), by=call.caller.name
+    )
     return show(call, task.id)
 
 

@@ -15,6 +15,7 @@ from memhub.collab import fields
 from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.operation import Effect, operation
+from memhub.core.text import at_most
 from memhub.store.database import sql
 
 _FAILURES_SHOWN = 10
@@ -102,8 +103,8 @@ def _failures(call: Call, runs: list[Run], since: str) -> list[Failure]:
     never_ran = Job.id.not_in(Run.select(Run.job_id).where(Run.job_id.is_null(False)))
     jobs = in_scope(call, Job).where((Job.state == "failed") & (Job.created_at >= since) & never_ran)
     return [
-        *(Failure(r.id, r.task_id, r.tool, r.cause, r.detail[:300], r.created_at) for r in runs if r.cause),
-        *(Failure(None, j.task_id, j.tool, j.cause, j.detail[:300], j.updated_at) for j in jobs),
+        *(Failure(r.id, r.task_id, r.tool, r.cause, at_most(r.detail, 300), r.created_at) for r in runs if r.cause),
+        *(Failure(None, j.task_id, j.tool, j.cause, at_most(j.detail, 300), j.updated_at) for j in jobs),
     ]
 
 

@@ -20,6 +20,7 @@ from memhub.core.call import PERSON, Call
 from memhub.core.errors import Unavailable
 from memhub.core.files import write_atomically
 from memhub.core.redaction import mask_secrets
+from memhub.core.text import Text, joined
 from memhub.store.database import reading
 
 # A line of its own, never a word in passing: "no failures" must not read as a rejection.
@@ -52,7 +53,12 @@ def judge(call: Call, job: Job, run: Run, task: Task, workspace: Workspace, chec
         if job.kind == "task" and not changed and (expects == "changes" or _was_sent_back(task)):
             _require_leave(job, run)
             raise Setback(
-                "no_changes", f"{job.tool} reported success and changed nothing. It said: {run.answer[-1500:]}"
+                "no_changes",
+                Text(
+                    "{tool} reported success and changed nothing. It said: {answer}",
+                    tool=job.tool,
+                    answer=run.answer[-1500:],
+                ),
             )
         _judge_change(call, job, run, task, work_so_far(task, workspace, checkout, tree))
         return
@@ -73,7 +79,7 @@ def judge(call: Call, job: Job, run: Run, task: Task, workspace: Workspace, chec
             steps.give_verdict(call, step, task, verdict["verdict"], verdict["note"], job.tool)
         elif terms_of(task.id).review_required:
             add_note(moves.as_hub(call, job.tool), task, run.answer)
-            moves.ask_for_review(call, task, "This step asks for your review.")
+            moves.ask_for_review(call, task, Text("This step asks for your review."))
         else:
             moves.put(call, task, "done", run.answer, by=job.tool)
 
@@ -81,19 +87,29 @@ def judge(call: Call, job: Job, run: Run, task: Task, workspace: Workspace, chec
 def require_unchanged(job: Job, changed: list[Change]) -> None:
     if changed:
         paths = ", ".join(change.path for change in changed[:10])
-        raise Setback("changed_files", f"This step only reads, but files changed while {job.tool} ran: {paths}")
+        raise Setback(
+            "changed_files",
+            Text("This step only reads, but files changed while {tool} ran: {paths}", tool=job.tool, paths=paths),
+        )
 
 
 def require_answer(job: Job, run: Run) -> None:
     if not run.answer:
         _require_leave(job, run)
-        raise Setback("empty", f"{job.tool} ended without an answer.")
+        raise Setback("empty", Text("{tool} ended without an answer.", tool=job.tool))
 
 
 def _require_leave(job: Job, run: Run) -> None:
     if run.denials:
         denied = ", ".join(run.denials)
-        raise Setback("denied", f"{job.tool} was denied {denied} by its own permission checks. Allow that in the tool.")
+        raise Setback(
+            "denied",
+            Text(
+                "{tool} was denied {denied} by its own permission checks. Allow that in the tool.",
+                tool=job.tool,
+                denied=denied,
+            ),
+        )
 
 
 def _was_sent_back(task: Task) -> bool:
@@ -107,7 +123,10 @@ def _verdict(job: Job, run: Run) -> dict[str, Any]:
     named = {word.lower() for word in _VERDICT.findall(run.answer)}
     if len(named) != 1:
         require_answer(job, run)
-        raise Setback("no_verdict", f"{job.tool} gave no single verdict. It said: {run.answer[-1500:]}")
+        raise Setback(
+            "no_verdict",
+            Text("{tool} gave no single verdict. It said: {answer}", tool=job.tool, answer=run.answer[-1500:]),
+        )
     return {"verdict": named.pop(), "note": _VERDICT.sub("", run.answer).strip()}
 
 
@@ -121,9 +140,9 @@ def _judge_change(call: Call, job: Job, run: Run, task: Task, work: Work) -> Non
     said = run.answer or "\n".join(note.text for note in notes_of(task) if note.author != approvals.HUB)
     findings = measures.measure(work, terms, said, Holder(task.worker or job.tool), task.project_id)
     if job.kind == "check" and job.tool != PERSON and not work.changes and queue.expects(task) == "changes":
-        findings.doubts.append(f"No change was found in {checkout.folder}.")
+        findings.doubts.append(Text("No change was found in {folder}.", folder=checkout.folder))
     results = [
-        Result(name, "failed" if faults else "passed", output=mask_secrets("\n".join(faults[:20]))[0])
+        Result(name, "failed" if faults else "passed", output=mask_secrets(joined("\n", faults[:20]))[0])
         for name, faults in findings.faults.items()
     ]
     commands, top = queue.needed_checks(call, job), checkout.top().resolve()
@@ -143,7 +162,7 @@ def _judge_change(call: Call, job: Job, run: Run, task: Task, work: Work) -> Non
         if run.answer:
             add_note(moves.as_hub(call, job.tool), task, run.answer)
         if checks.failures(results):
-            _fail(call, job, run, task, checks.feedback(results), is_stuck)
+            _fail(call, job, run, task, checks.failures(results), is_stuck)
             return
         is_verified = any(command.required for command in commands)
         if is_verified:
@@ -154,17 +173,18 @@ def _judge_change(call: Call, job: Job, run: Run, task: Task, work: Work) -> Non
 
 
 def _pass(call: Call, task: Task, tree: str, is_verified: bool, doubts: list[str]) -> None:
-    said = "The checks passed." if is_verified else "It has no check that could verify it."
+    said = Text("The checks passed.") if is_verified else Text("It has no check that could verify it.")
     is_asked = terms_of(task.id).review_required or Message.where_sql("task_id = ? AND kind = 'review'", task.id)
     if doubts or ((is_asked or not is_verified) and not steps.is_reviewed_later(task)):
-        moves.ask_for_review(call, task, "\n".join([said, *doubts]), tree)
+        moves.ask_for_review(call, task, joined("\n", [said, *doubts]), tree)
         return
     moves.put(call, task, "done", said)
     if not WorkflowStep.of(task.id):
-        moves.tell(call, task, f"Done: {task.title}\n{said}", "info")
+        moves.tell(call, task, joined("\n", (Text("Done: {title}", title=task.title), said)), "info")
 
 
-def _fail(call: Call, job: Job, run: Run, task: Task, feedback: str, is_stuck: bool) -> None:
+def _fail(call: Call, job: Job, run: Run, task: Task, failed: list[Result], is_stuck: bool) -> None:
+    feedback = checks.feedback(failed)
     setback = Setback("checks_failed", feedback)
     if job.kind == "check":
         run.close(call, "failed", setback.cause, feedback)
@@ -176,14 +196,19 @@ def _fail(call: Call, job: Job, run: Run, task: Task, feedback: str, is_stuck: b
         else:
             moves.put(call, task, "open", feedback)
         if job.tool != PERSON:
-            moves.inform(call, task, job.tool, f"The checks failed: {task.title}\n{feedback}")
+            moves.inform(
+                call,
+                task,
+                job.tool,
+                Text("The checks failed: {title}\n{feedback}", title=task.title, feedback=feedback),
+            )
     elif is_stuck or job.repairs >= steps.repairs_allowed(task, job.tool):
         outcomes.set_back(call, job, setback)
     else:
         run.close(call, "failed", setback.cause, feedback)
         job.repairs, job.feedback, job.launches = job.repairs + 1, feedback, 0
         job.enter("starting")
-        add_note(moves.as_hub(call), task, f"Sent back for repair: {feedback.splitlines()[0].rstrip(':.')}.")
+        add_note(moves.as_hub(call), task, Text("Sent back for repair: {failure}.", failure=checks.outcome(failed[0])))
 
 
 def _complete(call: Call, job: Job) -> None:
@@ -198,5 +223,5 @@ def _previous_tree(job: Job, run: Run) -> str | None:
 
 def _still_ours(job: Job) -> Task:
     if is_cancelled(job):
-        raise Setback("cancelled", "Cancelled.")
+        raise Setback("cancelled", Text("Cancelled."))
     return Task.find(job.subject_id)

@@ -9,6 +9,7 @@ from memhub.automation import dependencies, rules
 from memhub.automation.checkouts import Change, Checkout
 from memhub.automation.terms import DependencyBudget, MinimalImplementation, Terms
 from memhub.collab.models import Holder
+from memhub.core.text import Text
 from memhub.teams.actions import ACTIONS, SYNONYMS, matches
 
 _MEGABYTE = 1024 * 1024
@@ -54,7 +55,9 @@ def measure(work: Work, terms: Terms, answer: str, worker: Holder, project_id: s
             found.faults["dependencyBudget"] = [*_over_budget(work, budget, answer), *_too_large(work, budget, found)]
         _judge_actions(work, terms, worker, project_id, found)
     except ValueError as error:
-        found.faults["dependencyBudget"] = [f"{error} cannot be read, so its dependencies cannot be counted."]
+        found.faults["dependencyBudget"] = [
+            Text("{cause} cannot be read, so its dependencies cannot be counted.", cause=error)
+        ]
     return found
 
 
@@ -62,14 +65,28 @@ def _excess(work: Work, limits: MinimalImplementation) -> Iterator[str]:
     written = [change for change in work.changes if change.status != "D" and not _GENERATED.search(change.path)]
     new = [change.path for change in written if change.status == "A"]
     if limits.max_new_files is not None and len(new) > limits.max_new_files:
-        yield f"{len(new)} new files, and the limit is {limits.max_new_files}: {', '.join(new[:20])}"
+        yield Text(
+            "{count} new files, and the limit is {max_new_files}: {new}",
+            count=len(new),
+            max_new_files=limits.max_new_files,
+            new=", ".join(new[:20]),
+        )
     if (most := limits.max_lines_per_file) is not None:
         # Lines added, so that a small fix to a file that was already long is not held against it.
-        yield from (f"{c.path} gains {c.added} lines, and the limit is {most}." for c in written if c.added > most)
+        yield from (
+            Text("{path} gains {added} lines, and the limit is {most}.", path=c.path, added=c.added, most=most)
+            for c in written
+            if c.added > most
+        )
     for pattern in limits.forbidden_patterns:
         for path, line in _added_lines(work.diff):
             if _holds(pattern, line[:_LINE_LENGTH]):
-                yield f"{path} adds the forbidden pattern {pattern}: {line.strip()[:120]}"
+                yield Text(
+                    "{path} adds the forbidden pattern {pattern}: {line}",
+                    path=path,
+                    pattern=pattern,
+                    line=line.strip()[:120],
+                )
                 break
 
 
@@ -94,15 +111,24 @@ def _added_lines(diff: str) -> Iterator[tuple[str, str]]:
 def _over_budget(work: Work, budget: DependencyBudget, answer: str) -> Iterator[str]:
     names = [package.name for package in work.packages]
     if (most := budget.max_new_dependencies) is not None and len(names) > most:
-        yield f"{len(names)} new dependencies, and the limit is {most}: {', '.join(names)}"
+        yield Text(
+            "{count} new dependencies, and the limit is {most}: {names}",
+            count=len(names),
+            most=most,
+            names=", ".join(names),
+        )
     scopes = [pattern for scope in budget.allowed_scopes for pattern in (scope, f"{scope.rstrip('/')}/*")]
     for name, section, _ in work.packages:
         if matches(name.lower(), [each.lower() for each in budget.forbidden_packages]):
-            yield f"{name} is a forbidden package."
+            yield Text("{name} is a forbidden package.", name=name)
         if scopes and not (matches(name, scopes) or section in scopes):
-            yield f"{name} is outside the allowed scopes ({', '.join(budget.allowed_scopes)})."
+            yield Text(
+                "{name} is outside the allowed scopes ({allowed_scopes}).",
+                name=name,
+                allowed_scopes=", ".join(budget.allowed_scopes),
+            )
         if budget.require_justification and name.lower() not in answer.lower():
-            yield f"{name} is new, and the answer does not say why it is needed."
+            yield Text("{name} is new, and the answer does not say why it is needed.", name=name)
 
 
 def _too_large(work: Work, budget: DependencyBudget, found: Findings) -> Iterator[str]:
@@ -112,9 +138,13 @@ def _too_large(work: Work, budget: DependencyBudget, found: Findings) -> Iterato
     sizes = {package.name: dependencies.installed_size(top, package) for package in work.packages}
     total = sum(size or 0 for size in sizes.values()) / _MEGABYTE
     if total > budget.max_total_size_mb:
-        yield f"The new dependencies take {total:.1f} MB, and the limit is {budget.max_total_size_mb} MB."
+        yield Text(
+            "The new dependencies take {total} MB, and the limit is {max_total_size_mb} MB.",
+            total=round(total, 1),
+            max_total_size_mb=budget.max_total_size_mb,
+        )
     if absent := [name for name, size in sizes.items() if size is None]:
-        found.doubts.append(f"Not installed, so of unknown size: {', '.join(absent)}.")
+        found.doubts.append(Text("Not installed, so of unknown size: {absent}.", absent=", ".join(absent)))
 
 
 def _judge_actions(work: Work, terms: Terms, worker: Holder, project_id: str | None, found: Findings) -> None:
@@ -131,9 +161,9 @@ def _judge_actions(work: Work, terms: Terms, worker: Holder, project_id: str | N
     for action, trace in traces.items():
         ruling = rules.on_action(worker, action, project_id)
         if action in forbidden or (is_listed and action not in allowed):
-            ruling = rules.Ruling("deny", f"the gate does not allow {action}")
+            ruling = rules.Ruling("deny", Text("the gate does not allow {action}", action=action))
         # Leave to edit is asked for before the run.
         is_settled = ruling.decision == "allow" or (ruling.decision, action) == ("ask", "modify-files")
         if ruling.is_enforced and not is_settled and (done := trace()):
-            said = f"{action}: {', '.join(done[:10])} ({ruling.because})."
+            said = Text("{action}: {names} ({because}).", action=action, names=done[:10], because=ruling.because)
             (found.faults.setdefault("actions", []) if ruling.decision == "deny" else found.doubts).append(said)

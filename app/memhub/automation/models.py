@@ -12,7 +12,7 @@ import peewee
 from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.ids import new_id
-from memhub.store.records import Record, Table, json_field
+from memhub.store.records import Record, Table, json_field, worded_field
 
 Role = Literal["planner", "executor", "reviewer", "observer"]
 # What ends a step: a written answer, a change that passes the checks, passing checks alone, or a verdict.
@@ -113,7 +113,8 @@ class Refusal(_Local):
     operation = peewee.TextField()
     decision = peewee.TextField()
     rule_id = peewee.TextField(null=True)
-    because = peewee.TextField()
+    because: str = worded_field()
+    because_wording: dict[str, Any] | None = json_field(null=True)
 
 
 class Approval(_Local):
@@ -122,7 +123,8 @@ class Approval(_Local):
     # A digest of exactly what is asked for. An approval covers nothing else.
     fingerprint = peewee.TextField()
     subject = peewee.TextField()
-    reason = peewee.TextField(default="")
+    reason: str = worded_field(default="")
+    reason_wording: dict[str, Any] | None = json_field(null=True)
     payload: dict[str, Any] = json_field(default=dict)
     requester = peewee.TextField()
     task_id = peewee.TextField(null=True)
@@ -200,7 +202,8 @@ class Job(_Local):
     percent = peewee.IntegerField(null=True)
     progress = peewee.TextField(default="")
     cause = peewee.TextField(null=True)
-    detail = peewee.TextField(default="")
+    detail: str = worded_field(default="")
+    detail_wording: dict[str, Any] | None = json_field(null=True)
     is_cancelling = peewee.BooleanField(default=False)
 
     class Meta:
@@ -239,7 +242,8 @@ class Run(_Local):
     exit_code = peewee.IntegerField(null=True)
     outcome = peewee.TextField(null=True)
     cause = peewee.TextField(null=True)
-    detail = peewee.TextField(default="")
+    detail: str = worded_field(default="")
+    detail_wording: dict[str, Any] | None = json_field(null=True)
     answer = peewee.TextField(default="")
     # The files that it was judged on.
     tree = peewee.TextField(null=True)

@@ -9,6 +9,7 @@ from memhub.collab.messages import post
 from memhub.collab.models import Message, Severity, Status, Task
 from memhub.collab.status import move
 from memhub.core.call import DISPATCHER, PERSON, Call
+from memhub.core.text import Text, at_most
 from memhub.store import local
 from memhub.store.database import sql
 
@@ -33,12 +34,12 @@ def put(call: Call, task: Task, status: Status, note: str = "", *, by: str = DIS
     if task.status == "blocked":
         task.spent = {}
     task.archived_at = None
-    move(as_hub(call, by), task, status, note[:_NOTE_LENGTH])
+    move(as_hub(call, by), task, status, at_most(note, _NOTE_LENGTH))
 
 
 def block(call: Call, task: Task, reason: str) -> None:
     put(call, task, "blocked", reason)
-    tell(call, task, f"Blocked: {task.title}\n{reason[:1000]}", "need_input")
+    tell(call, task, Text("Blocked: {title}\n{reason}", title=task.title, reason=at_most(reason, 1000)), "need_input")
 
 
 def ask_for_review(call: Call, task: Task, reason: str, tree: str | None = None) -> None:
@@ -60,7 +61,7 @@ def tell(call: Call, task: Task, text: str, severity: Severity) -> None:
 
 def inform(call: Call, task: Task, recipient: str, text: str) -> None:
     """As a status message, which starts no run."""
-    about = {"project_id": task.project_id, "task_id": task.id, "text": text[:_NOTE_LENGTH]}
+    about = {"project_id": task.project_id, "task_id": task.id, "text": at_most(text, _NOTE_LENGTH)}
     post(as_hub(call), Message(kind="status", recipient=recipient, **about))
 
 

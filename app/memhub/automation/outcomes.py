@@ -9,6 +9,7 @@ from memhub.collab.models import Message
 from memhub.collab.status import GIVEN_UP
 from memhub.core import clock
 from memhub.core.call import Call
+from memhub.core.text import Text
 
 ATTEMPTS = 3
 BACKOFF_SECONDS = (30, 120)
@@ -36,18 +37,27 @@ def set_back(call: Call, job: Job, setback: Setback) -> None:
         job.not_before = clock.now(wait)
         job.enter("retrying")
         if task:
-            moves.put(call, task, "open", f"{setback.detail}\nIt will be tried again in {wait} seconds.")
+            moves.put(
+                call,
+                task,
+                "open",
+                Text("{detail}\nIt will be tried again in {wait} seconds.", detail=setback.detail, wait=wait),
+            )
         return
     close(call, job, "cancelled" if is_cancelled or not is_wanted else "failed")
     if task:
         failures = max(task.spent.get("failures", 0), job.failures - is_cancelled)
         task.spent = task.spent | {GIVEN_UP: 1} | ({"failures": failures} if failures else {})
         if is_cancelled:
-            moves.put(call, task, "blocked", "Its run was cancelled. Reopen it to run it again.")
+            moves.put(call, task, "blocked", Text("Its run was cancelled. Reopen it to run it again."))
         else:
             moves.block(call, task, setback.detail)
     elif is_wanted and not is_cancelled:
-        answer(moves.as_hub(call), job, f"{job.tool} could not be run for this message. {setback.detail}")
+        answer(
+            moves.as_hub(call),
+            job,
+            Text("{tool} could not be run for this message. {detail}", tool=job.tool, detail=setback.detail),
+        )
 
 
 def close_run(call: Call, job: Job, outcome: str, setback: Setback) -> None:

@@ -15,6 +15,7 @@ from memhub.core.call import PERSON, Call
 from memhub.core.errors import InvalidInput, NotFound, unknown
 from memhub.core.operation import Effect, Operation, operation
 from memhub.core.shapes import Deleted, Limit
+from memhub.core.text import Text
 from memhub.projects.models import project_names
 from memhub.teams.actions import ACTIONS, known_pattern
 
@@ -145,7 +146,7 @@ def check(
     holder = Holder(*address.split(":", 2)[1:]) if address.startswith("session:") else Holder(address)
     declared = call.operations().get(name)
     if holder.name == PERSON and call.caller.is_person:
-        ruling = Ruling("allow", "policy binds agents, and never the user")
+        ruling = Ruling("allow", Text("policy binds agents, and never the user"))
     elif name in ACTIONS:
         ruling = rules.on_action(holder, name, call.scope.project_id, scope)
     elif declared:
@@ -199,7 +200,7 @@ def detach(call: Call, pack: PackName, actor: Actor, *, project: OnlyIn = None) 
 
 def _on_operation(holder: Holder, declared: Operation, target: vetting.Target) -> Ruling:
     if declared.person_only:
-        return Ruling("deny", "only a person may do this")
+        return Ruling("deny", Text("only a person may do this"))
     return vetting.rule_on(holder, declared, [target])
 
 

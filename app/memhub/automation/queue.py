@@ -15,6 +15,7 @@ from memhub.core import clock
 from memhub.core.call import PERSON, Call
 from memhub.core.errors import HubError
 from memhub.core.lineage import has_ended
+from memhub.core.text import Text, joined, text_of
 from memhub.store import local
 from memhub.store.database import sql
 
@@ -115,7 +116,7 @@ def needed_checks(call: Call, job: Job) -> list[Command]:
         root = checkouts.root_of(call.home, moves.workspace_of(task))
         return specs.resolved(terms_of(task.id).commands(), root or call.home.root / "work" / task.id)
     except HubError as error:
-        raise Setback("checks_failed", str(error)) from None
+        raise Setback("checks_failed", text_of(error)) from None
 
 
 def missing_approvals(job: Job, commands: list[Command]) -> list[Approval]:
@@ -129,7 +130,10 @@ def missing_approvals(job: Job, commands: list[Command]) -> list[Approval]:
     for request in (*_leave_needed(job), *wanted):
         before = approvals.latest(request.fingerprint)
         if before and before.standing == "rejected":
-            raise Setback("policy", f"The user did not approve this: {request.subject} {before.note}".strip())
+            raise Setback(
+                "policy",
+                joined(" ", (Text("The user did not approve this: {subject}", subject=request.subject), before.note)),
+            )
         if not (before and before.is_granted):
             missing.append(before if before and before.standing in approvals.OPEN else request)
     return missing
@@ -137,7 +141,7 @@ def missing_approvals(job: Job, commands: list[Command]) -> list[Approval]:
 
 class Forbidden(Setback):
     def __init__(self, actor: str, action: str, ruling: rules.Ruling) -> None:
-        super().__init__("policy", f"Policy does not allow it: {ruling.because}.")
+        super().__init__("policy", Text("Policy does not allow it: {because}.", because=ruling.because))
         self.actor, self.action, self.ruling = actor, action, ruling
 
 
@@ -157,7 +161,7 @@ def _leave_needed(job: Job) -> Iterator[Approval]:
     if reasons:
         words = f"{task.title}\n{task.details}".strip() if task else Message.find(job.subject_id).text
         digest = approvals.fingerprint("dispatch", job.id, job.tool, words)
-        about = {"project_id": job.project_id, "task_id": job.task_id, "reason": "; ".join(dict.fromkeys(reasons))}
+        about = {"project_id": job.project_id, "task_id": job.task_id, "reason": joined("; ", dict.fromkeys(reasons))}
         yield approvals.draft("dispatch", digest, words[:2000], job.tool, **about)
 
 

@@ -21,6 +21,7 @@ from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
 from memhub.core.paths import Home
 from memhub.core.shapes import Deleted
+from memhub.core.text import Text
 
 DEFAULT_RECIPE = "implement-and-review"
 _BUILT_IN = Path(__file__).with_name("builtin")
@@ -34,7 +35,7 @@ _EXPECTS: dict[Role, Expects] = {
 }
 
 Name = Annotated[str, Meta(pattern=r"^\w[\w-]{0,63}\Z")]
-Text = Annotated[str, Meta(pattern=r"\S", max_length=20_000)]
+Words = Annotated[str, Meta(pattern=r"\S", max_length=20_000)]
 RecipeName = Annotated[str, "The recipe's name."]
 RecipeFile = Annotated[str, Verbatim, "A recipe's JSON file."]
 
@@ -55,7 +56,7 @@ class Variable(Strict):
 class Step(Strict):
     id: Name
     role: str
-    task: Text
+    task: Words
     title: str = ""
     depends_on: list[str] = []
     expects: Expects | None = None
@@ -65,7 +66,7 @@ class Step(Strict):
 
 class Recipe(Strict):
     name: Name
-    title: Text
+    title: Words
     roles: list[str] | dict[str, str | RoleSpec]
     steps: Annotated[list[Step], Meta(min_length=1, max_length=50)]
     description: str = ""
@@ -206,18 +207,29 @@ def _faults(recipe: Recipe) -> Iterator[tuple[str, object]]:
     for index, step in enumerate(recipe.steps):
         at = f"steps[{index}]"
         if step.id in ids[:index]:
-            yield f"{at}.id", f"'{step.id}' is used twice"
+            yield f"{at}.id", Text("'{id}' is used twice", id=step.id)
         if step.role not in roles:
-            yield f"{at}.role", f"'{step.role}' is not among the roles ({', '.join(roles)})"
-        yield from ((f"{at}.dependsOn", f"there is no step '{id}'") for id in step.depends_on if id not in ids)
+            yield (
+                f"{at}.role",
+                Text("'{role}' is not among the roles ({roles})", role=step.role, roles=", ".join(roles)),
+            )
+        yield from (
+            (f"{at}.dependsOn", Text("there is no step '{id}'", id=id)) for id in step.depends_on if id not in ids
+        )
         yield from _variable_faults(f"{step.title} {step.task}", f"{at}.task", known)
         yield from _gate_faults(step.quality_gate, f"{at}.qualityGate", known)
         if step.quality_gate and recipe.expects(step) in ("answer", "verdict") and step.quality_gate.verify_commands:
-            yield f"{at}.qualityGate.verifyCommands", 'only a step that expects "changes" or "checks" runs commands'
+            yield (
+                f"{at}.qualityGate.verifyCommands",
+                Text('only a step that expects "changes" or "checks" runs commands'),
+            )
     try:
         recipe.in_order()
     except CycleError as error:
-        yield f"steps[{ids.index(error.args[1][0])}].dependsOn", f"the steps form a cycle: {' → '.join(error.args[1])}"
+        yield (
+            f"steps[{ids.index(error.args[1][0])}].dependsOn",
+            Text("the steps form a cycle: {steps}", steps=" → ".join(error.args[1])),
+        )
 
 
 def _gate_faults(terms: Terms | None, at: str, known: set[str]) -> Iterator[tuple[str, object]]:
@@ -233,11 +245,18 @@ def _gate_faults(terms: Terms | None, at: str, known: set[str]) -> Iterator[tupl
         try:
             re.compile(pattern)
         except re.error as error:
-            yield f"{at}.minimalImplementation.forbiddenPatterns[{index}]", f"not a regular expression ({error})"
+            yield (
+                f"{at}.minimalImplementation.forbiddenPatterns[{index}]",
+                Text("not a regular expression ({cause})", cause=error),
+            )
 
 
 def _variable_faults(text: str, at: str, known: set[str]) -> Iterator[tuple[str, object]]:
-    yield from ((at, f"the variable '{name}' is not declared") for name in _VARIABLE.findall(text) if name not in known)
+    yield from (
+        (at, Text("the variable '{name}' is not declared", name=name))
+        for name in _VARIABLE.findall(text)
+        if name not in known
+    )
 
 
 def _kind_by_name(name: str) -> Role:

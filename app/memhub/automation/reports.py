@@ -13,6 +13,7 @@ from typing import Any
 from memhub.automation.processes import Finished
 from memhub.automation.setbacks import Setback
 from memhub.core.redaction import mask_secrets
+from memhub.core.text import Text
 
 Event = dict[str, Any]
 
@@ -62,8 +63,19 @@ def require_success(tool: str, finished: Finished, report: Report) -> None:
         return
     said = storable(report.error or read(finished.errors).error or finished.errors or report.answer, _DETAIL_LENGTH)
     if _LOGGED_OUT.search(said):
-        raise Setback("logged_out", f"{tool} is not signed in. Sign in to it in a terminal. It said: {said}")
-    raise Setback("error", f"{tool} failed with status {finished.status}: {said or 'it gave no reason'}")
+        raise Setback(
+            "logged_out",
+            Text("{tool} is not signed in. Sign in to it in a terminal. It said: {said}", tool=tool, said=said),
+        )
+    raise Setback(
+        "error",
+        Text(
+            "{tool} failed with status {status}: {said}",
+            tool=tool,
+            status=finished.status,
+            said=said or Text("it gave no reason"),
+        ),
+    )
 
 
 def storable(text: object, length: int) -> str:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from memhub.automation.models import Decision, PolicyRule, Refusal
 from memhub.collab import addresses
 from memhub.collab.models import Holder
+from memhub.core.text import Text, joined
 from memhub.store.database import sql
 from memhub.teams.actions import ACTIONS
 from memhub.teams.membership import groups_of, may_edit_files, roles_of
@@ -16,20 +17,20 @@ Reach = Literal["all", "project", "own"]
 EVERYONE = "*"
 
 _DEEDS = {
-    "read-memory": "read memories",
-    "write-memory": "save or change memories",
-    "send-message": "send messages",
-    "claim-task": "take tasks",
-    "dispatch": "be run or start runs",
-    "modify-files": "edit files",
-    "run-tests": "run tests",
-    "archive": "archive anything",
-    "install-dependencies": "add dependencies",
-    "push": "push commits",
-    "push-main": "push to main",
-    "delete": "delete anything",
-    "purge": "purge anything",
-    "*": "do anything",
+    "read-memory": Text("read memories"),
+    "write-memory": Text("save or change memories"),
+    "send-message": Text("send messages"),
+    "claim-task": Text("take tasks"),
+    "dispatch": Text("be run or start runs"),
+    "modify-files": Text("edit files"),
+    "run-tests": Text("run tests"),
+    "archive": Text("archive anything"),
+    "install-dependencies": Text("add dependencies"),
+    "push": Text("push commits"),
+    "push-main": Text("push to main"),
+    "delete": Text("delete anything"),
+    "purge": Text("purge anything"),
+    "*": Text("do anything"),
 }
 _WIDTH = {"own": 0, "project": 1, "all": 2}
 _SEVERITY = {"allow": 0, "ask": 1, "deny": 2}
@@ -68,10 +69,15 @@ def winner(rules: Sequence[PolicyRule], names: Sequence[str], project_id: str | 
 def on_action(holder: Holder, action: str, project_id: str | None, reach: Reach = "project") -> Ruling:
     names = [action, "push"] if action == "push-main" else [action]
     decision = ACTIONS[action]
-    default = Ruling(decision, f"no rule speaks of {action}, and the default is {decision}", None, False)
+    default = Ruling(
+        decision,
+        Text("no rule speaks of {action}, and the default is {decision}", action=action, decision=decision),
+        None,
+        False,
+    )
     if action == "modify-files" and not may_edit_files(holder.name):
         roles = ", ".join(role.name for role in roles_of(holder.name))
-        default = Ruling("deny", f"the role {roles} has no permission to edit files")
+        default = Ruling("deny", Text("the role {roles} has no permission to edit files", roles=roles))
     return winner(rules_for(holder), names, project_id, reach) or default
 
 
@@ -85,20 +91,22 @@ def strictest(rulings: Iterable[Ruling]) -> Ruling:
 
 
 def describe(rule: PolicyRule) -> str:
-    actor = "every agent" if rule.actor == EVERYONE else addresses.shown(rule.actor)
-    deed = _DEEDS.get(rule.operation, f"use the operation {rule.operation}")
+    actor = Text("every agent") if rule.actor == EVERYONE else addresses.shown(rule.actor)
+    deed = _DEEDS.get(rule.operation, Text("use the operation {operation}", operation=rule.operation))
     # Whole sentences, so that each can be translated.
     by_rule = {
-        "allow": f"a rule allows {actor} to {deed}",
-        "ask": f"a rule says that {actor} needs approval to {deed}",
-        "deny": f"a rule forbids {actor} to {deed}",
+        "allow": Text("a rule allows {actor} to {deed}", actor=actor, deed=deed),
+        "ask": Text("a rule says that {actor} needs approval to {deed}", actor=actor, deed=deed),
+        "deny": Text("a rule forbids {actor} to {deed}", actor=actor, deed=deed),
     }
     by_pack = {
-        "ask": f"the pack {rule.pack} says that {actor} needs approval to {deed}",
-        "deny": f"the pack {rule.pack} forbids {actor} to {deed}",
+        "ask": Text(
+            "the pack {pack} says that {actor} needs approval to {deed}", pack=rule.pack, actor=actor, deed=deed
+        ),
+        "deny": Text("the pack {pack} forbids {actor} to {deed}", pack=rule.pack, actor=actor, deed=deed),
     }
     sentences = by_rule | by_pack if rule.pack else by_rule
-    return sentences[rule.decision] + (f": {rule.reason}" if rule.reason else "")
+    return joined(": ", (sentences[rule.decision], rule.reason))
 
 
 def note_refusal(actor: str, operation: str, project_id: str | None, ruling: Ruling) -> None:

@@ -17,6 +17,7 @@ from memhub.clients.models import ClientRecord
 from memhub.core.call import Call
 from memhub.core.errors import InvalidInput, NotFound
 from memhub.core.operation import Effect, operation
+from memhub.core.text import N_, Text
 from memhub.core.tool_names import agent_name
 from memhub.teams.membership import members_of
 from memhub.teams.models import Agent, Role, Team
@@ -87,7 +88,7 @@ def reset(call: Call, name: Annotated[str, "The runner's name."]) -> Runners:
     """Forget your choices for a tool, or remove a runner of your own."""
     name = name if Runner.with_key(name) else agent_name(name)
     if not Runner.delete().where(Runner.name == name).execute() and name not in RUNNERS:
-        raise NotFound("There is no {what} '{name}'.", what="runner", name=name)
+        raise NotFound("There is no {what} '{name}'.", what=N_("runner"), name=name)
     call.touch("changed", "runner", name)
     return list_runners(call)
 
@@ -139,15 +140,24 @@ def can_resume(name: str, session: str | None) -> bool:
 def prepare(name: str, prompt: str, *, edits: bool, model: str, session: str | None) -> Launch:
     runner = _chosen(name)
     if (program := program_of(name)) is None:
-        raise Setback("missing", f"'{_program_name(runner)}' is not on PATH. Install it, or give its full path.")
+        raise Setback(
+            "missing",
+            Text("'{program}' is not on PATH. Install it, or give its full path.", program=_program_name(runner)),
+        )
     words = _template(runner, edits=edits, model=model, session=session)[1:]
     filled = [prompt if w == PROMPT else w.replace(MODEL, model).replace(SESSION, session or "") for w in words]
     if PROMPT not in words:
         return Launch([program, *filled], prompt, not runner.command and RUNNERS[name].streams)
     if program.lower().endswith((".cmd", ".bat")):
-        raise Setback("launch", f"{program} is a batch file, whose arguments pass through a shell. Use its .exe.")
+        raise Setback(
+            "launch",
+            Text("{program} is a batch file, whose arguments pass through a shell. Use its .exe.", program=program),
+        )
     if len(prompt.encode()) > _MAX_ARGUMENT_BYTES:
-        raise Setback("launch", f"The task is too long to be an argument of {name}. Shorten it, or use another tool.")
+        raise Setback(
+            "launch",
+            Text("The task is too long to be an argument of {name}. Shorten it, or use another tool.", name=name),
+        )
     return Launch([program, *filled], "", False)
 
 

@@ -23,6 +23,7 @@ from memhub.core.call import Call
 from memhub.core.lineage import has_ended, own_process, process_named
 from memhub.core.paths import Home
 from memhub.core.processes import NO_CONSOLE_WINDOW, git_environment
+from memhub.core.text import Text
 from memhub.store import local
 from memhub.store.database import reading
 
@@ -60,7 +61,7 @@ def admit(call: Call, job: Job, busy: list[Job] | None = None) -> bool:
     """Move a waiting job to `starting`, or end it. The write lock is taken only if something is to change."""
     try:
         if not queue.is_wanted(job):
-            raise Setback("cancelled", "It is no longer wanted.")
+            raise Setback("cancelled", Text("It is no longer wanted."))
         commands = queue.needed_checks(call, job)
         missing = queue.missing_approvals(job, commands)
     except Setback as setback:
@@ -106,7 +107,9 @@ def _launch(call: Call, job: Job) -> None:
         process = start_worker(call.home, job.id)
     except OSError as error:
         with call.transaction():
-            outcomes.set_back(call, job, Setback("launch", f"MemHub could not start a worker: {error}"))
+            outcomes.set_back(
+                call, job, Setback("launch", Text("MemHub could not start a worker: {cause}", cause=error))
+            )
         return
     with call.transaction():
         Job.update(process=process).where((Job.id == job.id) & (Job.process == job.process)).execute()
@@ -135,12 +138,15 @@ def _recover(call: Call, job: Job) -> bool:
             if not _is_unchanged(job):
                 return False
             if job.is_cancelling:
-                outcomes.set_back(call, job, Setback("cancelled", "Cancelled."))
+                outcomes.set_back(call, job, Setback("cancelled", Text("Cancelled.")))
             elif job.state == "running":  # How far the tool got is unknown, so only the user may start it again.
-                detail = f"MemHub was stopped while {job.tool} ran. See what it changed, then check or reopen the task."
+                detail = Text(
+                    "MemHub was stopped while {tool} ran. See what it changed, then check or reopen the task.",
+                    tool=job.tool,
+                )
                 outcomes.set_back(call, job, Setback("interrupted", detail))
             elif job.launches >= _MAX_LAUNCHES:
-                outcomes.set_back(call, job, Setback("launch", "Its worker keeps failing. See MemHub's log."))
+                outcomes.set_back(call, job, Setback("launch", Text("Its worker keeps failing. See MemHub's log.")))
             else:
                 job.enter("queued")
         return job.state not in WAITING

@@ -12,6 +12,7 @@ from msgspec import Meta, structs
 from memhub.automation.documents import convert, invalid, read_document
 from memhub.automation.terms import DEFAULT_TIMEOUT_MS, Command, Milliseconds, Strict, normalised, require_inside
 from memhub.core.errors import InvalidInput, NotFound, unknown
+from memhub.core.text import Text
 
 FILE_NAMES = (".tasks.json", "task-specs.json")
 _LOG_SUFFIXES = (".log", ".out", ".err")
@@ -63,13 +64,13 @@ def load(path: Path) -> dict[str, Spec]:
     elif isinstance(tasks, list):
         entries = [(f"tasks[{index}]", "", entry) for index, entry in enumerate(tasks)]
     else:
-        raise invalid(path, "tasks", "expected a list of tasks, or an object of them by id")
+        raise invalid(path, "tasks", Text("expected a list of tasks, or an object of them by id"))
     specs: dict[str, Spec] = {}
     for field, key, entry in entries:
         spec = convert(entry, Spec, path, field)
         spec.id = (key or spec.id).strip()
         if not spec.id or spec.id in specs:
-            raise invalid(path, f"{field}.id", "each task needs an id of its own")
+            raise invalid(path, f"{field}.id", Text("each task needs an id of its own"))
         _check(spec, path, field)
         specs[spec.id] = spec
     return specs

@@ -17,6 +17,7 @@ from memhub.core.call import PERSON, Call
 from memhub.core.errors import InvalidInput, unknown
 from memhub.core.operation import Effect, operation
 from memhub.core.redaction import mask_secrets
+from memhub.core.text import N_
 from memhub.store import local
 from memhub.store.labels import shorten
 
@@ -84,8 +85,9 @@ def start(
 def _add_step(call: Call, plan: _Plan, step: Step, address: str, needed: list[Task]) -> Task:
     workflow, expects = plan.workflow, plan.recipe.expects(step)
     name = shorten(recipes.fill(call.translate(step.title), plan.values) or step.id, 60)
-    parts = [recipes.fill(call.translate(step.task), plan.values), f"{call.translate('Goal')}: {workflow.goal}"]
-    parts += [f"{call.translate('Acceptance')}: {workflow.acceptance}"] * bool(workflow.acceptance)
+    parts = [recipes.fill(call.translate(step.task), plan.values), f"{call.translate(N_('Goal'))}: {workflow.goal}"]
+    if workflow.acceptance:
+        parts.append(call.translate("Acceptance") + f": {workflow.acceptance}")
     task = Task(
         project_id=workflow.project_id,
         title=f"{name}: {workflow.title}",

@@ -9,6 +9,7 @@ from memhub.automation.terms import terms_of
 from memhub.collab.models import WORKING, Holder, Task
 from memhub.collab.status import add_note
 from memhub.core.call import PERSON, Call
+from memhub.core.text import Text, joined
 
 DEFAULT_REPAIRS = 2
 
@@ -83,7 +84,7 @@ def moved(call: Call, step: WorkflowStep, task: Task, before: str) -> None:
     if before == "done":  # What came after it judged work that is about to change.
         for other in later(step):
             if (after := moves.live_task(other.task_id)) and after.status in ("done", "needs_verification"):
-                moves.put(call, after, "open", f"Reopened, because “{step.name}” was.")
+                moves.put(call, after, "open", Text("Reopened, because “{name}” was.", name=step.name))
     if task.status == "open" and step.verdict == "approve":
         step.verdict = None
         step.commit(call, "reopened", quiet=True)
@@ -92,7 +93,18 @@ def moved(call: Call, step: WorkflowStep, task: Task, before: str) -> None:
     states = {each.id: state_of(each, moves.live_task(each.task_id)) for each in steps}
     if task.status == "done" and step.is_required and status_of(steps, states) == "done":
         branch = moves.workspace_of(task).branch
-        moves.tell(call, task, f"Done: {workflow.title}" + (f"\nIt is on the branch {branch}." * bool(branch)), "info")
+        moves.tell(
+            call,
+            task,
+            joined(
+                "\n",
+                (
+                    Text("Done: {title}", title=workflow.title),
+                    Text("It is on the branch {branch}.", branch=branch) if branch else "",
+                ),
+            ),
+            "info",
+        )
     if task.status in ("done", "cancelled") or step.participant == PERSON:
         call_on_user(call, steps)
 
@@ -105,20 +117,28 @@ def call_on_user(call: Call, steps: Sequence[WorkflowStep]) -> None:
             moves.ask_for_review(call, task, "")
 
 
+def verdict_note(verdict: Verdict, note: str) -> str:
+    return joined("\n", (Text("Verdict: {decision}", decision=verdict), note))
+
+
 def give_verdict(call: Call, step: WorkflowStep, task: Task, verdict: Verdict, note: str, reviewer: str) -> None:
     """Asking for changes reopens the last step that wrote, as often as its gate allows."""
     writers = (moves.live_task(each.task_id) for each in reversed(earlier(step)) if each.expects in WRITING)
     built = next((each for each in writers if each and each.status == "done"), None)
     step.verdict, step.rounds = verdict, step.rounds + (verdict == "changes")
     step.commit(call, "reviewed", quiet=True)
-    add_note(moves.as_hub(call, reviewer), task, f"Verdict: {verdict}\n{note}".strip())
+    add_note(moves.as_hub(call, reviewer), task, verdict_note(verdict, note))
     if verdict == "approve":
         moves.put(call, task, "done", by=reviewer)
     elif verdict == "reject" or built is None:
-        moves.block(call, task, f"{reviewer} did not approve the work. {note}")
+        moves.block(call, task, Text("{reviewer} did not approve the work. {note}", reviewer=reviewer, note=note))
     elif reviewer != PERSON and step.rounds > repairs_allowed(built, built.worker or ""):
-        moves.block(call, task, f"{reviewer} still asks for changes, and no repair is left. {note}")
+        moves.block(
+            call,
+            task,
+            Text("{reviewer} still asks for changes, and no repair is left. {note}", reviewer=reviewer, note=note),
+        )
     else:
-        moves.put(call, built, "open", f"Changes requested in review:\n{note}", by=reviewer)
+        moves.put(call, built, "open", Text("Changes requested in review:\n{note}", note=note), by=reviewer)
         if (review := Task.find(task.id)).status != "open":
             moves.put(call, review, "open")

@@ -13,6 +13,7 @@ from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.errors import Refused
 from memhub.core.operation import Effect, Operation
+from memhub.core.text import Text
 from memhub.projects.resolve import sight
 from memhub.store.database import sql, writing
 from memhub.store.labels import find_ref
@@ -72,7 +73,7 @@ def _unasked(holder: Holder, operation: Operation) -> Iterator[Ruling]:
     """Other tools ask the user themselves before they call what destroys."""
     client = CLIENTS.get(holder.name)
     if operation.effect is Effect.DESTROY and client and client.never_asks:
-        yield Ruling("ask", f"this cannot be undone, and {client.name} does not ask first")
+        yield Ruling("ask", Text("this cannot be undone, and {name} does not ask first", name=client.name))
 
 
 def _by_role(holder: Holder, operation: Operation, names: list[str]) -> Ruling:
@@ -83,8 +84,15 @@ def _by_role(holder: Holder, operation: Operation, names: list[str]) -> Ruling:
         names = [*names, "task.claim"]
     is_record = matches(operation.name, _WITH_ANY_PERMISSION)
     if roles and not any(role.permits(names) or (is_record and role.granted) for role in roles):
-        return Ruling("deny", f"the role {', '.join(r.name for r in roles)} has no permission for {operation.name}")
-    return Ruling("allow", "no rule speaks of it")
+        return Ruling(
+            "deny",
+            Text(
+                "the role {roles} has no permission for {name}",
+                roles=", ".join(role.name for role in roles),
+                name=operation.name,
+            ),
+        )
+    return Ruling("allow", Text("no rule speaks of it"))
 
 
 def _targets(call: Call, operation: Operation, values: dict[str, Any], holder: Holder) -> Iterator[Target]:

@@ -17,16 +17,17 @@ from memhub.core.call import Call, Caller
 from memhub.core.errors import HubError
 from memhub.core.lineage import own_process
 from memhub.core.paths import Home
+from memhub.core.text import N_, Text, text_of
 from memhub.projects.models import GLOBAL
 from memhub.store import local
 from memhub.store.labels import shorten
 
 _LEASE_SECONDS = 7 * 86400
 _STOPS = {
-    "timeout": "{tool} did not finish within {minutes:g} minutes, and was stopped.",
-    "silent": "{tool} gave no sign of life for {silent:g} minutes, and was stopped.",
-    "too_much_output": "{tool} printed more than 8 MB, and was stopped.",
-    "cancelled": "Cancelled.",
+    "timeout": N_("{tool} did not finish within {minutes} minutes, and was stopped."),
+    "silent": N_("{tool} gave no sign of life for {silent} minutes, and was stopped."),
+    "too_much_output": N_("{tool} printed more than 8 MB, and was stopped."),
+    "cancelled": N_("Cancelled."),
 }
 
 
@@ -47,7 +48,7 @@ def work(call: Call, job_id: str) -> None:
             while job.state == "starting":
                 _attempt(call, job)
         except (Setback, HubError, OSError) as error:
-            setback = error if isinstance(error, Setback) else Setback("workspace", str(error))
+            setback = error if isinstance(error, Setback) else Setback("workspace", text_of(error))
             with call.transaction():
                 outcomes.set_back(call, find(Job, job_id), setback)
 
@@ -121,7 +122,9 @@ def _run_tool(call: Call, job: Job, goal: str, checkout: Checkout, prompt: str) 
     try:
         finished = processes.supervise(launch.words, checkout.folder, environment, log, watch, launch.stdin)
     except (OSError, ValueError) as error:
-        raise Setback("launch", f"{launch.words[0]} could not be started: {error}") from None
+        raise Setback(
+            "launch", Text("{program} could not be started: {cause}", program=launch.words[0], cause=error)
+        ) from None
     if tip:  # A reader's commits are taken off the branch. Its files are judged like any others.
         checkout.git("update-ref", f"refs/heads/{checkout.branch}", tip)
     report = reports.read(finished.output)
@@ -129,7 +132,8 @@ def _run_tool(call: Call, job: Job, goal: str, checkout: Checkout, prompt: str) 
     with call.transaction():
         run.save()
     if finished.stopped:
-        raise Setback(finished.stopped, _STOPS[finished.stopped].format(tool=job.tool, minutes=minutes, silent=silent))
+        limits = {"minutes": f"{minutes:g}", "silent": f"{silent:g}"}
+        raise Setback(finished.stopped, Text(_STOPS[finished.stopped], tool=job.tool, **limits))
     reports.require_success(job.tool, finished, report)
     with call.transaction():
         job.enter("checking")
@@ -140,7 +144,7 @@ def _begin(call: Call, job: Job, goal: str, checkout: Checkout) -> Run:
     """Committed before the tool starts, so that after a crash nobody starts it a second time."""
     with call.transaction():
         _hold(call, job)
-        outcomes.close_run(call, job, "abandoned", Setback("interrupted", "Its checks were interrupted."))
+        outcomes.close_run(call, job, "abandoned", Setback("interrupted", Text("Its checks were interrupted.")))
         job.verdict = None
         job.enter("checking" if job.kind == "check" else "running")
         run: Run = Run.create(
@@ -158,7 +162,7 @@ def _begin(call: Call, job: Job, goal: str, checkout: Checkout) -> Run:
 
 def _hold(call: Call, job: Job) -> None:
     if judging.is_cancelled(job):
-        raise Setback("cancelled", "Cancelled.")
+        raise Setback("cancelled", Text("Cancelled."))
     if job.kind == "message":
         unread.mark_read(job.tool, [Message.find(job.subject_id)])
     if job.kind != "task":
@@ -167,7 +171,7 @@ def _hold(call: Call, job: Job) -> None:
     if "iterations" in task.budget:
         task.spent = task.spent | {"iterations": task.spent.get("iterations", 0) + 1}
     if passed := overruns(task):
-        raise Setback("policy", f"Over budget: {', '.join(passed)}.")
+        raise Setback("policy", Text("Over budget: {passed}.", passed=", ".join(passed)))
     leases.end("task", task.id)
     task.worker = job.tool
     move(moves.as_hub(call, job.tool), task, "in_progress")

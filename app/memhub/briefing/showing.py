@@ -12,6 +12,7 @@ from memhub.core.call import Call, Scope
 from memhub.core.errors import InvalidInput
 from memhub.core.operation import Effect, operation
 from memhub.core.shapes import Limit
+from memhub.core.text import N_
 from memhub.memory.filters import Filter, mention_unknown_project
 from memhub.projects.facts import current_facts
 from memhub.projects.models import GLOBAL, hooks_paused, pause_hooks, project_names
@@ -101,7 +102,9 @@ def _set_paused(call: Call, paused: bool) -> Pause:
         raise InvalidInput("This folder is in no project. Name one, or 'global' for all of them.")
     project_id = call.scope.project_id
     pause_hooks(project_id, paused)
-    call.touch("paused" if paused else "resumed", "project" if project_id else "briefing", project_id, project_id)
+    call.touch(
+        N_("paused") if paused else N_("resumed"), "project" if project_id else "briefing", project_id, project_id
+    )
     if local.setting("paused") and not paused:
         call.notice("MemHub itself is paused, so hooks stay silent. Resume it in Settings, or with: memhub resume")
     elif hooks_paused(project_id) != paused:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TypeVar
 
-from msgspec import structs, to_builtins
+from msgspec import structs
 
 from memhub.briefing.selector import Item, Offer, Request, Section
 from memhub.collab import assignments, deliveries, unread
@@ -14,6 +14,7 @@ from memhub.collab.message_views import Reader
 from memhub.collab.models import Handoff, Message, Task
 from memhub.collab.task_views import views
 from memhub.core.call import Call
+from memhub.core.operation import builtins
 from memhub.core.wording import as_quoted
 from memhub.core.work_wording import cut, handoff_entry, message_entry, task_entry
 from memhub.teams.membership import groups_of, members_of
@@ -77,7 +78,7 @@ def _section(name: str, title: str, things: Sequence[T], word: Callable[[Request
 
 
 def _handoff(request: Request, handoff: Handoff) -> Item:
-    shown = to_builtins(handoff_detail(request.call, handoff))
+    shown = builtins(handoff_detail(request.call, handoff))
     return Item(handoff.id, f"- {handoff_entry(shown, request.budget // 3)}")
 
 
@@ -87,7 +88,7 @@ def _message(reader: Reader, request: Request, seq: int) -> Item:
 
 
 def _task(request: Request, task: Task) -> Item:
-    entry = task_entry(to_builtins(views([task])[0]))
+    entry = task_entry(builtins(views([task])[0]))
     return Item(task.id, "- " + as_quoted(f"{entry}\n{cut(task.details, request.item_length // 2)}"))
 
 

@@ -28,6 +28,7 @@ from memhub.core.errors import HubError, InvalidInput, NotFound, as_hub_error
 from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
 from memhub.core.shapes import DryRun
+from memhub.core.text import N_
 from memhub.projects.models import folders_of
 from memhub.projects.resolve import require_project
 
@@ -94,7 +95,7 @@ def connect(
             call.notice("{name} was not found on this computer. It will find MemHub once installed.", name=found.name)
         if folder:
             call.notice("The tool may ask you to trust this project. MemHub keeps its own files there out of git.")
-        return _change(call, connection, "connected", dry_run)
+        return _change(call, connection, N_("connected"), dry_run)
 
 
 @operation("client.disconnect", Effect.WRITE, person_only=True, lock="manual")
@@ -103,7 +104,7 @@ def disconnect(call: Call, client: ClientId, *, project: ProjectOption = "", dry
     found = find_client(client)
     folder = _project_folder(call, found, project)
     with planning(call) as plan:
-        return _change(call, connection_in_view(plan, call.home, found, folder), "disconnected", dry_run)
+        return _change(call, connection_in_view(plan, call.home, found, folder), N_("disconnected"), dry_run)
 
 
 @operation("client.connect_all", Effect.WRITE, person_only=True, lock="manual")

@@ -19,8 +19,9 @@ from memhub.clients.models import ClientRecord
 from memhub.clients.trust import awaits_approval
 from memhub.core import clock
 from memhub.core.call import Call
-from memhub.core.errors import HubError, as_hub_error, fill
+from memhub.core.errors import HubError, as_hub_error
 from memhub.core.operation import Effect, operation
+from memhub.core.text import N_, fill
 
 State = Literal[
     "not_installed",
@@ -138,24 +139,24 @@ def _judge(connection: Connection, last_seen_at: str | None) -> tuple[State, str
     has_been_seen = last_seen_at is not None and last_seen_at >= (connection.connected_at or "")
     if not connection.client.parts:
         if has_been_seen:
-            return "working", "Working. Last seen {age}.", {}
-        return "manual", "Follow the steps to connect it by hand.", {}
+            return "working", N_("Working. Last seen {age}."), {}
+        return "manual", N_("Follow the steps to connect it by hand."), {}
     if not connection.connected_at and not _has_our_entry(connection):
         if is_installed(connection):
-            return "not_connected", "Connect {name} to give it the shared memory.", {}
-        return "not_installed", "{name} was not found on this computer.", {}
+            return "not_connected", N_("Connect {name} to give it the shared memory."), {}
+        return "not_installed", N_("{name} was not found on this computer."), {}
     if fault := _fault(connection):
         return "needs_repair", *fault
     if key := _barring_list(connection):
-        template = "{name} does not start MemHub, because of the list {key} in {path}. Allow memhub there."
+        template = N_("{name} does not start MemHub, because of the list {key} in {path}. Allow memhub there.")
         return "needs_approval", template, {"key": key, "path": connection.server_file}
     if awaits_approval(connection, has_been_seen):
         return "needs_approval", connection.client.approval, {}
     if has_been_seen and (switch := _hooks_switch(connection)):
-        return "working", "Working, but {key} in {path} keeps it from being briefed. Last seen {age}.", switch
+        return "working", N_("Working, but {key} in {path} keeps it from being briefed. Last seen {age}."), switch
     if has_been_seen:
-        return "working", "Working. Last seen {age}.", {}
-    return "restart_needed", "Start or restart {name} so that it loads MemHub.", {}
+        return "working", N_("Working. Last seen {age}."), {}
+    return "restart_needed", N_("Start or restart {name} so that it loads MemHub."), {}
 
 
 def _has_our_entry(connection: Connection) -> bool:
@@ -192,15 +193,19 @@ def _hooks_switch(connection: Connection) -> dict[str, object]:
 def _fault(connection: Connection) -> tuple[str, dict[str, object]] | None:
     command = connection.configured_command()
     if command and not can_run(command[0]):
-        return "{name} starts MemHub from {path}, which is gone. Repair the connection.", {"path": command[0]}
+        return N_("{name} starts MemHub from {path}, which is gone. Repair the connection."), {"path": command[0]}
     if other := connection.other_home():
-        return "{name} uses the MemHub data in {path}. Repair the connection to have it use this one.", {"path": other}
+        return N_("{name} uses the MemHub data in {path}. Repair the connection to have it use this one."), {
+            "path": other
+        }
     for step in connection.steps():
         if step.kind in connection.postponed:
             continue
         state = step.edit.state(connection.plan.draft(step.path, step.format).document)
         if state == "missing":
-            return "MemHub's part of {path} is missing. Repair the connection.", {"path": step.path}
+            return N_("MemHub's part of {path} is missing. Repair the connection."), {"path": step.path}
         if state == "stale":
-            return "MemHub's part of {path} was changed or is out of date. Repair the connection.", {"path": step.path}
+            return N_("MemHub's part of {path} was changed or is out of date. Repair the connection."), {
+                "path": step.path
+            }
     return None

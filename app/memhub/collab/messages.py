@@ -13,6 +13,7 @@ from memhub.core.call import Call
 from memhub.core.lineage import has_ended
 from memhub.core.operation import Effect, operation
 from memhub.core.shapes import Deleted
+from memhub.core.text import N_
 from memhub.core.tool_names import agent_name
 from memhub.projects.models import GLOBAL
 from memhub.search import scanning
@@ -136,5 +137,5 @@ def _set_archived(call: Call, id: str, moment: str | None) -> Messages:
     for message in messages:
         if bool(message.archived_at) != bool(moment):
             message.archived_at = moment
-            message.commit(call, "archived" if moment else "restored", quiet=message.id != named.id)
+            message.commit(call, N_("archived") if moment else N_("restored"), quiet=message.id != named.id)
     return Reader(call).views(messages)

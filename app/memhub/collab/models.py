@@ -7,7 +7,7 @@ import peewee
 
 from memhub.core import clock
 from memhub.core.lineage import has_ended
-from memhub.store.records import Record, Table, json_field
+from memhub.store.records import Record, Table, json_field, worded_field
 
 Status = Literal["open", "claimed", "in_progress", "blocked", "needs_verification", "done", "cancelled"]
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -69,12 +69,13 @@ class Task(Record):
 class TaskNote(Record):
     """A remark or a move. It is a record of its own, so that two devices can add notes without a conflict."""
 
-    ERASED: ClassVar[dict[str, Any]] = {"text": ""}
+    ERASED: ClassVar[dict[str, Any]] = {"text": "", "text_wording": None}
 
     task_id = peewee.TextField()
     author = peewee.TextField()
     status = peewee.TextField(null=True)
-    text = peewee.TextField(default="")
+    text: str = worded_field(default="")
+    text_wording: dict[str, Any] | None = json_field(null=True)
 
 
 class Handoff(Record):
@@ -101,7 +102,7 @@ class Handoff(Record):
 
 
 class Message(Record):
-    ERASED: ClassVar[dict[str, Any]] = {"text": ""}
+    ERASED: ClassVar[dict[str, Any]] = {"text": "", "text_wording": None}
 
     project_id = peewee.TextField(null=True)
     # The id of the thread's first message.
@@ -110,7 +111,8 @@ class Message(Record):
     task_id = peewee.TextField(null=True)
     kind = peewee.TextField(default="note")
     severity = peewee.TextField(null=True)
-    text = peewee.TextField()
+    text: str = worded_field()
+    text_wording: dict[str, Any] | None = json_field(null=True)
     author = peewee.TextField()
     author_session = peewee.TextField(default="")
     recipient = peewee.TextField()

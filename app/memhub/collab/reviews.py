@@ -9,6 +9,7 @@ from memhub.collab.models import Holder, Message, Task
 from memhub.collab.status import find_task, move
 from memhub.core.call import Call
 from memhub.core.operation import Effect, operation
+from memhub.core.text import Text, joined
 from memhub.store.database import sql
 
 
@@ -18,7 +19,7 @@ def request_review(
 ) -> MessageView:
     """Ask for a review of a task, which then needs verification."""
     task = find_task(id)
-    text = f"Please review: {task.title}\n{fields.tidy(note)}".strip()
+    text = joined("\n", (Text("Please review: {title}", title=task.title), fields.tidy(note)))
     move(call, task, "needs_verification", fields.tidy(note))
     # Made after the move, since its verdict looks for it from then on.
     request = Message(project_id=task.project_id, task_id=task.id, kind="review", text=text)
@@ -44,5 +45,7 @@ def report_verdict(call: Call, task: Task, before: str, note: str) -> None:
     for asked in since:
         if asked.kind == "review" and asked.id not in answered and Holder(asked.author, asked.author_session) != me:
             verdict = reply(call, asked)
-            verdict.text = f"Reviewed, and now {task.status}: {task.title}\n{note}".strip()
+            verdict.text = joined(
+                "\n", (Text("Reviewed, and now {status}: {title}", status=task.status, title=task.title), note)
+            )
             post(call, verdict)

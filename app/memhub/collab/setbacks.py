@@ -12,6 +12,7 @@ from memhub.collab.task_views import TaskDetail, detail
 from memhub.core.call import DISPATCHER, PERSON, Call
 from memhub.core.errors import HubError
 from memhub.core.operation import Effect, operation
+from memhub.core.text import Text, at_most
 from memhub.projects.models import GLOBAL
 
 Failure = Literal["temporal", "param", "evidence", "permission", "conflict", "risk"]
@@ -43,7 +44,7 @@ def fail(
     if status == "in_progress" and task.status not in WORKING:
         status = "blocked" if task.status == "blocked" else "open"  # Nobody is at work on it.
     before = task.status
-    move(call, task, status, f"{type}: {reason}", action="failed")
+    move(call, task, status, Text("{cause}: {reason}", cause=type, reason=reason), action="failed")
     reviews.report_verdict(call, task, before, reason[:_QUOTED_LENGTH])
     if status == "blocked":
         _tell_user(call, task, reason)
@@ -85,7 +86,7 @@ def spend(
     used = {"iterations": iterations, "tool_calls": tool_calls, "minutes": minutes, "tokens": tokens}
     task.spent = task.spent | {name: task.spent.get(name, 0) + amount for name, amount in used.items() if amount}
     if (passed := overruns(task)) and task.status != "blocked":
-        reason = f"Over budget: {', '.join(passed)}."
+        reason = Text("Over budget: {passed}.", passed=", ".join(passed))
         move(call, task, "blocked", reason)
         _tell_user(call, task, reason)
     elif any(used.values()):
@@ -102,7 +103,7 @@ def _unfinished(call: Call, id: str) -> Task:
 
 
 def _tell_user(call: Call, task: Task, reason: str) -> None:
-    text = f"Blocked: {task.title}\n{reason[:_QUOTED_LENGTH]}"
+    text = Text("Blocked: {title}\n{reason}", title=task.title, reason=at_most(reason, _QUOTED_LENGTH))
     notification = Message(kind="notification", severity="need_input", text=text, recipient=PERSON)
     notification.project_id, notification.task_id = task.project_id, task.id
     post(call, notification)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memhub.core.errors import Translate, worded
 from memhub.core.paths import Home, typed_path
+from memhub.core.text import Text, Translate
 from memhub.core.tool_names import agent_name
 
 PERSON = "user"
@@ -93,10 +93,9 @@ class Call:
     # Takes the write lock. The dispatcher enters it, except for operations that ask to do so themselves.
     transaction: Callable[..., AbstractContextManager[None]] = nullcontext
     touches: list[Touch] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
-    # Nobody reads the result, so the notices are kept for Home, as templates with their values.
+    notices: list[Text] = field(default_factory=list)
+    # Nobody reads the result, so the notices are kept for Home.
     is_unattended: bool = False
-    said: list[tuple[str, dict[str, Any]]] = field(default_factory=list)
     after_commit: list[Callable[[], object]] = field(default_factory=list)
     # Passed in by `hub.py`: the public operations by name, and the gates' hold on the task board.
     operations: Callable[[], dict[str, Any]] = dict
@@ -112,8 +111,7 @@ class Call:
 
     def notice(self, template: str, /, **values: Any) -> None:
         """Tell the caller something beside the result."""
-        self.notices.append(worded(template, values, self.translate))
-        self.said.append((template, values))
+        self.notices.append(Text(template, **values))
 
 
 def _label(text: str, length: int) -> str:

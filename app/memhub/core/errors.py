@@ -4,9 +4,7 @@ import errno
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar
 
-Translate = Callable[[str], str]
-# The fields of a message that hold words of ours, not the user's, and so are translated with it.
-OUR_WORDS = frozenset({"what", "state", "status", "cause", "because", "expected", "advice", "feature", "decision"})
+from memhub.core.text import Text, Translate, plain
 
 
 class HubError(Exception):
@@ -22,17 +20,18 @@ class HubError(Exception):
     def __init__(self, template: str, /, **details: Any) -> None:
         self.template = template
         self.details = details
-        super().__init__(self.message())
+        self.text = Text(template, **details)
+        super().__init__(self.text)
 
     def message(self, translate: Translate = str) -> str:
-        return worded(self.template, self.details, translate)
+        return self.text.worded(translate)
 
     def describe(self, translate: Translate = str) -> dict[str, Any]:
         return {
             "code": self.code,
             "message": self.message(translate),
             "retryable": self.retryable,
-            "details": plain_details(self.details),
+            "details": {name: plain(value) for name, value in self.details.items()},
         }
 
 
@@ -71,18 +70,6 @@ class Unavailable(HubError):
 
 class CannotWrite(Unavailable):
     """The store takes no write just now. A read that writes on the side carries on without."""
-
-
-def worded(template: str, values: dict[str, Any], translate: Translate) -> str:
-    """A message in the reader's language."""
-    ours = {name: translate(values[name]) for name in OUR_WORDS & values.keys() if isinstance(values[name], str)}
-    return fill(translate(template), values | ours)
-
-
-def fill(template: str, values: dict[str, Any]) -> str:
-    """Fill a message template; lists read as comma-separated words."""
-    shown = {k: ", ".join(map(str, v)) if isinstance(v, list | tuple) else v for k, v in values.items()}
-    return _printable(template.format(**shown))
 
 
 def nearest(name: str, choices: Iterable[str], limit: int = 3) -> list[str]:
@@ -144,19 +131,3 @@ def unexpected(error: BaseException, log_path: object) -> HubError:
         cause=type(error).__name__,
         path=log_path,
     )
-
-
-def plain_details(details: dict[str, Any]) -> dict[str, Any]:
-    """A message's values as JSON can hold them."""
-    return {name: _plain(value) for name, value in details.items()}
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    return value if value is None or isinstance(value, int | float) else _printable(str(value))
-
-
-def _printable(text: str) -> str:
-    """A message may quote bad input, and must itself be valid Unicode."""
-    return text.encode(errors="replace").decode()

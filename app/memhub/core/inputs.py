@@ -12,6 +12,7 @@ from msgspec import inspect as types
 
 from memhub.core.errors import InvalidInput, nearest
 from memhub.core.limits import MAX_TEXT_BYTES, parse_json
+from memhub.core.text import Text
 
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 # The flag with which a person keeps words that look like a secret.
@@ -212,19 +213,29 @@ def _split(text: str) -> list[Any]:
 
 def _describe(shape: types.Type) -> str:
     if isinstance(shape, types.LiteralType):
-        return f"one of {', '.join(map(str, shape.values))}"
+        return Text("one of {values}", values=", ".join(map(str, shape.values)))
     if isinstance(shape, types.IntType | types.FloatType):
         is_whole, least, most = isinstance(shape, types.IntType), shape.ge, shape.le
         if least is None:
-            return "a whole number" if is_whole else "a number"
+            return Text("a whole number") if is_whole else Text("a number")
         if most is None:
-            return f"a whole number, {least} or more" if is_whole else f"a number, {least} or more"
-        return f"a whole number from {least} to {most}" if is_whole else f"a number from {least} to {most}"
+            return (
+                Text("a whole number, {least} or more", least=least)
+                if is_whole
+                else Text("a number, {least} or more", least=least)
+            )
+        return (
+            Text("a whole number from {least} to {most}", least=least, most=most)
+            if is_whole
+            else Text("a number from {least} to {most}", least=least, most=most)
+        )
     if isinstance(shape, types.CollectionType):
-        return f"a list, each item {_describe(shape.item_type)}"
+        return Text("a list, each item {item_type}", item_type=_describe(shape.item_type))
     if isinstance(shape, types.StrType):
-        return f"text of at most {shape.max_length} characters" if shape.max_length else "text"
-    return "true or false" if isinstance(shape, types.BoolType) else "an object"
+        return (
+            Text("text of at most {max_length} characters", max_length=shape.max_length) if shape.max_length else "text"
+        )
+    return Text("true or false") if isinstance(shape, types.BoolType) else Text("an object")
 
 
 def _sample(value: Any) -> str:

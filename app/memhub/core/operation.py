@@ -7,10 +7,11 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
-from msgspec import Meta
+from msgspec import Meta, to_builtins
 
 from memhub.core.call import Call
 from memhub.core.inputs import Parameter, Verbatim
+from memhub.core.text import Text, Translate
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -117,3 +118,8 @@ def _parameter(declared: inspect.Parameter, hint: Any) -> Parameter:
         positional=declared.kind is not declared.KEYWORD_ONLY,
         verbatim=Verbatim in notes,
     )
+
+
+def builtins(value: Any, translate: Translate = str) -> Any:
+    """A result as plain JSON data, with our sentences in the reader's language."""
+    return to_builtins(value, enc_hook=lambda text: Text.worded(text, translate))

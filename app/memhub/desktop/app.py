@@ -14,6 +14,7 @@ from memhub.core.logs import log
 from memhub.core.paths import Home
 from memhub.core.processes import has_display
 from memhub.core.relay import ROUTE, AppAddress, post
+from memhub.core.text import N_
 from memhub.desktop import actions, system
 from memhub.desktop.caller import TRAY
 from memhub.desktop.menu import Action, Entry, View, build_view, tools_page
@@ -27,7 +28,6 @@ from memhub.hub import Hub
 from memhub.resident.service import AlreadyRunning, find_app
 from memhub.web import tickets
 from memhub.web.guard import owner_token
-from memhub.web.pages.language import N_
 from memhub.web.server import DEFAULT_PORT, Server, sign_in_url
 
 if TYPE_CHECKING:

@@ -2,10 +2,9 @@
 
 from typing import Any, NamedTuple
 
-from memhub.core.errors import Translate
+from memhub.core.text import N_, Translate
 from memhub.desktop.caller import TRAY
 from memhub.hub import Hub
-from memhub.web.pages.language import N_
 
 PAGE = "/workflows/reviews"
 

@@ -4,7 +4,8 @@ from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
 from memhub.core.call import PERSON
-from memhub.core.errors import HubError, Translate
+from memhub.core.errors import HubError
+from memhub.core.text import N_, Translate
 from memhub.desktop import approvals
 from memhub.desktop.caller import TRAY
 from memhub.desktop.icon import State
@@ -13,7 +14,6 @@ from memhub.hub import Hub
 from memhub.resident.jobs import JOBS
 from memhub.resident.service import Resident
 from memhub.store.labels import shorten
-from memhub.web.pages.language import N_
 from memhub.web.pages.navigation import record_url
 
 _STATES = {

@@ -4,7 +4,8 @@ from contextlib import suppress
 from typing import Any
 
 from memhub.core.call import PERSON
-from memhub.core.errors import HubError, Translate
+from memhub.core.errors import HubError
+from memhub.core.text import Translate
 from memhub.desktop.caller import TRAY
 from memhub.hub import Hub
 from memhub.store.labels import shorten

@@ -9,16 +9,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import IO
 
-from memhub.core.errors import Translate
 from memhub.core.logs import log, log_path
 from memhub.core.paths import Home
 from memhub.core.processes import NO_CONSOLE_WINDOW
+from memhub.core.text import N_, Translate
 from memhub.desktop import system
 from memhub.desktop.options import WINDOW_OPTION
 from memhub.desktop.window_process import LOADED, NO_WEBVIEW2_STATUS
 from memhub.resident.spare import writable_folder
 from memhub.upkeep.program import app_command
-from memhub.web.pages.language import N_
 
 HOME_PAGE = "/"
 

@@ -6,7 +6,8 @@ import sys
 from contextlib import suppress
 
 from memhub.core.call import Caller
-from memhub.core.errors import HubError, Translate
+from memhub.core.errors import HubError
+from memhub.core.text import Translate
 from memhub.hub import Hub
 from memhub.web.pages import language
 

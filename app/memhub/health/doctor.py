@@ -13,8 +13,9 @@ from memhub.clients.launcher import launcher
 from memhub.clients.probing import ask_program
 from memhub.clients.status import program_of
 from memhub.core.call import Call
-from memhub.core.errors import HubError, fill
+from memhub.core.errors import HubError
 from memhub.core.operation import Effect, operation
+from memhub.core.text import fill
 from memhub.health.checks import Check, Report, Verdict
 from memhub.health.store_checks import folder_fault
 from memhub.store.database import explain_failure, sql

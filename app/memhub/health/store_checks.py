@@ -11,9 +11,10 @@ from msgspec import Struct
 
 from memhub.core import clock
 from memhub.core.call import Call
-from memhub.core.errors import CannotWrite, Conflict, HubError, fill
+from memhub.core.errors import CannotWrite, Conflict, HubError
 from memhub.core.operation import Effect, operation
 from memhub.core.synced_folders import synced_by
+from memhub.core.text import N_, fill
 from memhub.health import mending
 from memhub.health.checks import Verdict
 from memhub.store import local, replacement
@@ -78,15 +79,19 @@ def folder_fault(call: Call) -> Outcome | None:
     if service := synced_by(home.database):
         return (
             "warning",
-            "{path} is in a folder that {service} syncs, which can corrupt the store. Quit MemHub and your AI tools, "
-            "move the data folder out of it, and connect the tools again from there. To share memories between "
-            "computers, set up MemHub's own sync.",
+            N_(
+                "{path} is in a folder that {service} syncs, which can corrupt the store. Quit MemHub and your AI "
+                "tools, move the data folder out of it, and connect the tools again from there. To share memories between "
+                "computers, set up MemHub's own sync."
+            ),
             values | {"service": service},
         )
     if home.database.exists() and not (os.access(home.database, os.W_OK) and os.access(home.root, os.W_OK)):
         return (
             "warning",
-            "{path} is read-only. Recall and export work, but nothing can be saved. Check its permissions and disk.",
+            N_(
+                "{path} is read-only. Recall and export work, but nothing can be saved. Check its permissions and disk."
+            ),
             values,
         )
     return None
@@ -107,26 +112,29 @@ def _integrity(call: Call) -> Outcome:
     if fault is None and is_lost(call.home):
         fault = call.translate("the file is missing or empty")
     if fault is None:
-        return "ok", "Every page of the store reads back whole.", {}
+        return "ok", N_("Every page of the store reads back whole."), {}
     if good := newest_good(call):
         made = good.created_at
         values = {"cause": fault, "moment": f"{made[:10]} {made[11:16]} UTC"}
         return (
             "failed",
-            "The store is damaged ({cause}). The backup of {moment} is good, and can take its place.",
+            N_("The store is damaged ({cause}). The backup of {moment} is good, and can take its place."),
             values,
         )
     values = {"cause": fault, "path": str(call.home.database)}
     if newest_good(call, is_rejected=True):
         return (
             "failed",
-            "The store is damaged ({cause}), and the only good backups hold what a restore has replaced. To go back "
-            "to one all the same, choose it from 'memhub backup list' and give its name to 'memhub backup restore'.",
+            N_(
+                "The store is damaged ({cause}), and the only good backups hold what a restore has replaced. To go "
+                "back to one all the same, choose it from 'memhub backup list' and give its name to "
+                "'memhub backup restore'."
+            ),
             values | {"can_fix": False},
         )
     return (
         "failed",
-        "The store is damaged ({cause}), and there is no good backup. Move {path} aside, then sync or import.",
+        N_("The store is damaged ({cause}), and there is no good backup. Move {path} aside, then sync or import."),
         values | {"can_fix": False},
     )
 
@@ -139,20 +147,20 @@ def _index(call: Call) -> Outcome:
     if count:
         return (
             "warning",
-            "The search index is wrong about {count} records. Rebuilding it loses nothing.",
+            N_("The search index is wrong about {count} records. Rebuilding it loses nothing."),
             {"count": count},
         )
-    return "ok", "The search index agrees with the records.", {}
+    return "ok", N_("The search index agrees with the records."), {}
 
 
 def _duplicates(call: Call) -> Outcome:
     if count := sum(len(group) - 1 for group in mending.duplicate_groups()):
         return (
             "warning",
-            "{count} memories repeat another word for word. The repeats can be archived.",
+            N_("{count} memories repeat another word for word. The repeats can be archived."),
             {"count": count},
         )
-    return "ok", "No memory is stored twice.", {}
+    return "ok", N_("No memory is stored twice."), {}
 
 
 def _inbox(call: Call) -> Outcome:
@@ -161,12 +169,12 @@ def _inbox(call: Call) -> Outcome:
     except HubError as error:
         return (
             "warning",
-            "The inbox cannot be read: {cause}.",
+            N_("The inbox cannot be read: {cause}."),
             {"cause": error.message(call.translate), "can_fix": False},
         )
     if inbox["waiting"]:
-        return "warning", "{count} lines wait in the inbox.", {"count": inbox["waiting"]}
-    return "ok", "Nothing waits in the inbox.", {}
+        return "warning", N_("{count} lines wait in the inbox."), {"count": inbox["waiting"]}
+    return "ok", N_("Nothing waits in the inbox."), {}
 
 
 def _growth(call: Call) -> Outcome:
@@ -185,47 +193,55 @@ def _growth(call: Call) -> Outcome:
     }
     if (room := shutil.disk_usage(call.home.root).free) < size * 2:
         values |= {"room": _megabytes(room), "can_fix": False}
-        return "warning", "The disk has {room} left, too little to back up a store of {size}. Free some space.", values
+        return (
+            "warning",
+            N_("The disk has {room} left, too little to back up a store of {size}. Free some space."),
+            values,
+        )
     if spare > max(_WORTH_RECLAIMING_BYTES, size / 4):
-        return "warning", "The store takes {size} and its backups {backups}. {spare} of that can be freed.", values
-    return "ok", "The store takes {size} and its backups {backups}. New memories in 14 days: {count}.", values
+        return "warning", N_("The store takes {size} and its backups {backups}. {spare} of that can be freed."), values
+    return "ok", N_("The store takes {size} and its backups {backups}. New memories in 14 days: {count}."), values
 
 
 def _backup(call: Call) -> Outcome:
     latest = next(iter(accepted(call)), None)
     if not has_changed_since(latest):
-        return "ok", "Nothing has changed that is not backed up.", {}
+        return "ok", N_("Nothing has changed that is not backed up."), {}
     if latest is None:
-        return "warning", "There is no backup yet.", {}
+        return "warning", N_("There is no backup yet."), {}
     seconds = clock.seconds_since(latest.created_at)
     if seconds < -_CLOCK_SLACK_SECONDS:
-        return "warning", "The newest backup is dated in the future, and there have been changes since it was made.", {}
+        return (
+            "warning",
+            N_("The newest backup is dated in the future, and there have been changes since it was made."),
+            {},
+        )
     if seconds > max(_OLD_SECONDS, local.setting("backup.every_hours") * 3600):
-        return "warning", "The newest backup is {count} days old.", {"count": int(seconds // 86400)}
-    return "ok", "There is a recent backup.", {}
+        return "warning", N_("The newest backup is {count} days old."), {"count": int(seconds // 86400)}
+    return "ok", N_("There is a recent backup."), {}
 
 
 def _sync(call: Call) -> Outcome:
     remotes = call.run("sync.status", {})["remotes"]
     if not remotes:
-        return "ok", "Sync is not set up, so there is no copy away from this computer.", {}
+        return "ok", N_("Sync is not set up, so there is no copy away from this computer."), {}
     for remote in remotes:
         if remote["problem"]:
             return (
                 "warning",
-                "Sync with {name} failed: {cause}.",
+                N_("Sync with {name} failed: {cause}."),
                 {"name": remote["name"], "cause": remote["problem"].rstrip(".。")},
             )
         if not remote["synced_at"] or abs(clock.seconds_since(remote["synced_at"])) > _OLD_SECONDS:
-            return "warning", "There has been no sync with {name} in the last week.", {"name": remote["name"]}
+            return "warning", N_("There has been no sync with {name} in the last week."), {"name": remote["name"]}
     if count := call.run("sync.conflicts", {"limit": 1})["total"]:
         values = {"count": count, "can_fix": False}
         return (
             "warning",
-            "{count} records were edited on two devices. Choose on Home, or with 'memhub sync resolve'.",
+            N_("{count} records were edited on two devices. Choose on Home, or with 'memhub sync resolve'."),
             values,
         )
-    return "ok", "The last sync with every remote went through.", {}
+    return "ok", N_("The last sync with every remote went through."), {}
 
 
 def _megabytes(size: int) -> str:

@@ -10,9 +10,9 @@ from typing import Any
 from memhub.clients.content import PRE_APPROVED_TOOLS
 from memhub.clients.launcher import launcher
 from memhub.core.call import Call
-from memhub.core.errors import fill
 from memhub.core.operation import Effect, operation
 from memhub.core.processes import NO_CONSOLE_WINDOW
+from memhub.core.text import fill
 from memhub.health.checks import Check, Report
 
 _TIMEOUT_SECONDS = 60

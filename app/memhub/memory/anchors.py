@@ -12,12 +12,15 @@ from typing import Any
 from zlib import crc32
 
 from memhub.core.call import Scope
-from memhub.core.errors import InvalidInput, Translate, fill
+from memhub.core.errors import InvalidInput
+from memhub.core.text import Translate, fill
 from memhub.memory.models import Feedback, Memory
 from memhub.projects.models import project_root
 
 MAX_FILES = 20
 _SAMPLE_SIZE = 48
+# Spacing and the style of quotes are a formatter's business, not a change of meaning.
+_FORMATTING = b" \t'\""
 _MAX_BYTES_READ = 2 * 1024 * 1024
 _REWRITTEN_BELOW = 0.5
 
@@ -109,6 +112,5 @@ def _line_hashes(path: Path) -> frozenset[int]:
 def _read_line_hashes(path: Path, modified: int, size: int) -> frozenset[int]:
     with path.open("rb") as file:
         lines = file.read(_MAX_BYTES_READ).removeprefix(b"\xef\xbb\xbf").splitlines()
-    # Spacing and the style of quotes are a formatter's business, not a change of meaning.
-    bare = (line.translate(None, b" \t'\"") for line in lines)
+    bare = (line.translate(None, _FORMATTING) for line in lines)
     return frozenset(crc32(line) for line in bare if len(line) > 2)

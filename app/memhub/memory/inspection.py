@@ -5,9 +5,10 @@ from typing import Annotated
 from msgspec import Struct
 
 from memhub.core.call import Call
-from memhub.core.errors import InvalidInput, fill
+from memhub.core.errors import InvalidInput
 from memhub.core.operation import Effect, operation
 from memhub.core.shapes import AllProjects
+from memhub.core.text import fill
 from memhub.memory import filters
 from memhub.memory.models import Memory
 from memhub.memory.recall import MAX_QUERY_LENGTH, Found, Hit, Limit, Mode, in_final_order, rank

@@ -8,6 +8,7 @@ from memhub.core.call import Call
 from memhub.core.errors import Conflict, InvalidInput
 from memhub.core.ids import clean_id
 from memhub.core.operation import Effect, operation
+from memhub.core.text import N_
 from memhub.memory import fields
 from memhub.memory.models import CURRENT, Memory, Tier
 from memhub.memory.recovering import from_trash
@@ -66,13 +67,13 @@ def _hand_on_near_copies(call: Call, old: Memory, new: Memory) -> list[Memory]:
 @operation("memory.archive", Effect.WRITE)
 def archive(call: Call, ids: fields.MemoryIds, *, reason: Why = "") -> Memories:
     """Put memories away: they leave search and briefings, and can be restored."""
-    return _change(call, ids, "archived", lambda memory: _set_state(memory, "archived", reason))
+    return _change(call, ids, N_("archived"), lambda memory: _set_state(memory, "archived", reason))
 
 
 @operation("memory.revoke", Effect.WRITE)
 def revoke(call: Call, ids: fields.MemoryIds, *, reason: Why = "") -> Memories:
     """Mark memories as wrong or unsafe. No tool is told them again, and only a person can restore them."""
-    return _change(call, ids, "revoked", lambda memory: _set_state(memory, "revoked", reason))
+    return _change(call, ids, N_("revoked"), lambda memory: _set_state(memory, "revoked", reason))
 
 
 @operation("memory.restore", Effect.WRITE)
@@ -94,7 +95,7 @@ def restore(call: Call, ids: fields.MemoryIds) -> Memories:
         if memory.shown_state == "expired":
             memory.expires_at = None
 
-    restored = _change(call, others, "restored", make_current).memories
+    restored = _change(call, others, N_("restored"), make_current).memories
     return Memories([*Viewer(call.scope, call.translate).views(recovered), *restored])
 
 
@@ -107,13 +108,13 @@ def pin(call: Call, ids: fields.MemoryIds) -> Memories:
             raise Conflict("{id} is {state}. Restore it first.", id=memory.id, state=memory.shown_state)
         memory.pinned = True
 
-    return _change(call, ids, "pinned", set_pinned)
+    return _change(call, ids, N_("pinned"), set_pinned)
 
 
 @operation("memory.unpin", Effect.WRITE)
 def unpin(call: Call, ids: fields.MemoryIds) -> Memories:
     """Take the pin off memories."""
-    return _change(call, ids, "unpinned", lambda memory: setattr(memory, "pinned", False))
+    return _change(call, ids, N_("unpinned"), lambda memory: setattr(memory, "pinned", False))
 
 
 @operation("memory.promote", Effect.WRITE)
@@ -129,7 +130,7 @@ def promote(
     def move(memory: Memory) -> None:
         memory.tier, memory.kind = tier, fields.tidy_label(kind or "") or memory.kind
 
-    return _change(call, ids, "promoted" if tier == "core" else "edited", move)
+    return _change(call, ids, N_("promoted") if tier == "core" else N_("edited"), move)
 
 
 @operation("memory.annotate", Effect.WRITE)
@@ -154,14 +155,16 @@ def annotate(
                 {"author": call.caller.name, "created_at": clock.now(), "text": note},
             ]
 
-    return _change(call, ids, "annotated", add)
+    return _change(call, ids, N_("annotated"), add)
 
 
 @operation("memory.expire", Effect.WRITE)
 def expire(call: Call, ids: fields.MemoryIds, *, at: fields.Expires = None) -> Memories:
     """Set when memories stop being true. Without a time, that is now."""
     moment = clock.parse_expiry(at) if at else clock.now()
-    return _change(call, ids, "edited" if at else "expired", lambda memory: setattr(memory, "expires_at", moment))
+    return _change(
+        call, ids, N_("edited") if at else N_("expired"), lambda memory: setattr(memory, "expires_at", moment)
+    )
 
 
 def find_all(ids: list[str]) -> list[Memory]:

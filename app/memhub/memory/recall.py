@@ -134,7 +134,7 @@ def rank(
         encoder = loaded.encoder(call.home)
     except HubError as error:
         encoder = None
-        call.notices.append(error.message(call.translate))
+        call.notices.append(error.text)
     if encoder is None or not encoder.understands(query) or is_all_stop_words(query):
         return rank_by_keywords(keywords, allowed.accept, also), "keyword"
     from memhub.search.hybrid import HybridSearch

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from memhub.core.call import Scope
-from memhub.core.errors import Translate
+from memhub.core.text import Translate
 from memhub.memory.anchors import Staleness
 from memhub.memory.models import Memory
 from memhub.projects.models import project_names

@@ -9,6 +9,7 @@ from memhub.core.call import Call
 from memhub.core.errors import InvalidInput
 from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
+from memhub.core.text import N_
 from memhub.projects.checkouts import BOUND, DECLARED, FOUND, PART, Checkout, add_checkout, checkout_at
 from memhub.projects.facts import RepositoryFacts, current_facts
 from memhub.projects.models import Project, all_projects, folders_of
@@ -60,7 +61,7 @@ def bind_folder(call: Call, name: ProjectName, folder: Folder = ".") -> ProjectV
     place = place if is_whole else Place(path, path)
     before, root_commit = sight_folder(str(path)), place.root_commit()
     former = before and before.find()
-    with changing(call, name, "edited") as project:
+    with changing(call, name, N_("edited")) as project:
         checkout = checkout_at(place)
         if checkout is None:
             checkout = Checkout().note(place, root_commit)

@@ -11,6 +11,7 @@ from typing import Any
 from msgspec import Struct
 
 from memhub.core.processes import git_output
+from memhub.core.text import N_
 from memhub.store.labels import shorten
 
 _MAX_FILE_BYTES = 64 * 1024
@@ -29,14 +30,14 @@ _SIGNS: dict[str, dict[str, tuple[str, ...]]] = {
         "TypeScript": ("tsconfig.json",),
         "Rust": ("cargo.toml",),
         "Go": ("go.mod",),
-        "Java or Kotlin": ("pom.xml", "build.gradle*"),
+        N_("Java or Kotlin"): ("pom.xml", "build.gradle*"),
         "Ruby": ("gemfile",),
         "PHP": ("composer.json",),
         ".NET": ("*.sln", "*.csproj"),
         "Swift": ("package.swift",),
         "Dart": ("pubspec.yaml",),
         "Elixir": ("mix.exs",),
-        "C or C++": ("cmakelists.txt",),
+        N_("C or C++"): ("cmakelists.txt",),
     },
     "Package manager": {
         "uv": ("uv.lock",),
@@ -138,30 +139,30 @@ def _package(table: dict[str, Any]) -> str:
 def _pyproject(text: str) -> dict[str, Any]:
     document = tomllib.loads(text)
     project = document.get("project") or document.get("tool", {}).get("poetry", {})
-    return {"Python package": _package(project), "Python version": project.get("requires-python")}
+    return {N_("Python package"): _package(project), N_("Python version"): project.get("requires-python")}
 
 
 def _package_json(text: str) -> dict[str, Any]:
     package = json.loads(text)
     return {
-        "Node package": _package(package),
-        "Node version": package.get("engines", {}).get("node"),
+        N_("Node package"): _package(package),
+        N_("Node version"): package.get("engines", {}).get("node"),
         "Scripts": ", ".join(package.get("scripts", ())),
     }
 
 
 def _cargo(text: str) -> dict[str, Any]:
     package = tomllib.loads(text).get("package", {})
-    return {"Rust crate": _package(package), "Rust version": package.get("rust-version")}
+    return {N_("Rust crate"): _package(package), N_("Rust version"): package.get("rust-version")}
 
 
 def _go_mod(text: str) -> dict[str, Any]:
     found = dict(re.findall(r"^(module|go)[ \t]+(\S+)", text, re.M))
-    return {"Go module": found.get("module"), "Go version": found.get("go")}
+    return {N_("Go module"): found.get("module"), N_("Go version"): found.get("go")}
 
 
 def _makefile(text: str) -> dict[str, Any]:
-    return {"Make targets": ", ".join(dict.fromkeys(re.findall(r"^([A-Za-z][\w-]*+)[ \t]*+:(?!:?=)", text, re.M)))}
+    return {N_("Make targets"): ", ".join(dict.fromkeys(re.findall(r"^([A-Za-z][\w-]*+)[ \t]*+:(?!:?=)", text, re.M)))}
 
 
 _READERS = {

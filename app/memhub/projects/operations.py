@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from memhub.core.call import Call
 from memhub.core.errors import Conflict, InvalidInput, NotFound
 from memhub.core.operation import Effect, operation
+from memhub.core.text import N_
 from memhub.projects.models import UNFILED, Project, all_projects, refuse_unfiled
 from memhub.projects.resolve import Sighting, check_name, require_project
 from memhub.projects.views import ProjectView, view
@@ -54,7 +55,7 @@ def add(call: Call, name: Annotated[str, "Its name."], *, description: Descripti
 @operation("project.rename", Effect.WRITE, lock="manual")
 def rename(call: Call, name: ProjectName, new_name: Annotated[str, "Its new name."]) -> ProjectView:
     """Rename a project. The old name stays as an alias, so tools that use it still arrive."""
-    with changing(call, name, "renamed") as project:
+    with changing(call, name, N_("renamed")) as project:
         give_name(project, new_name)
     return view(project)
 
@@ -64,7 +65,7 @@ def alias(
     call: Call, name: ProjectName, alias: Annotated[str, "Another name for it."], *, remove: Remove = False
 ) -> ProjectView:
     """Give a project another name that finds it."""
-    with changing(call, name, "edited") as project:
+    with changing(call, name, N_("edited")) as project:
         if remove:
             kept = _without(project.aliases, check_name(alias))
             if kept == project.aliases:
@@ -86,7 +87,7 @@ def describe(call: Call, name: ProjectName, description: Description) -> Project
 @operation("project.archive", Effect.WRITE, lock="manual")
 def archive(call: Call, name: ProjectName) -> ProjectView:
     """Hide a project from lists and snapshots. Its memories stay, and tools in its folder still get them."""
-    with changing(call, name, "archived") as project:
+    with changing(call, name, N_("archived")) as project:
         project.status = "archived"
     return view(project)
 
@@ -94,7 +95,7 @@ def archive(call: Call, name: ProjectName) -> ProjectView:
 @operation("project.restore", Effect.WRITE, lock="manual")
 def restore(call: Call, name: ProjectName) -> ProjectView:
     """Bring an archived project back."""
-    with changing(call, name, "restored") as project:
+    with changing(call, name, N_("restored")) as project:
         project.status = "active"
     return view(project)
 
@@ -111,7 +112,7 @@ def relate(
     """Record how one project relates to another."""
     relation = links.tidy_relation(relation)
     target = require_project(other, call.caller.folder)
-    with changing(call, name, "edited") as project:
+    with changing(call, name, N_("edited")) as project:
         if project.id == target.id or not relation:
             raise InvalidInput("Give two different projects and a relation, as in: shop fork_of kiosk.")
         existing = links.find_link(project.id, relation, target.id)

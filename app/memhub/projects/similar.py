@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from memhub.core.call import Call
 from memhub.core.operation import Effect, operation
+from memhub.core.text import Text
 from memhub.projects.addresses import path_on_host
 from memhub.projects.checkouts import BOUND, PART, Checkout, all_checkouts
 from memhub.projects.folders import holds_projects
@@ -68,7 +69,7 @@ def mention_doubt(call: Call, sighting: Sighting) -> None:
                 "on MemHub's Home or with: memhub project similar",
                 name=other.name,
                 place=next((each.path for each in checkouts if each.project_id == other.id), None)
-                or next(iter(other.remotes), call.translate("no folder on this computer")),
+                or next(iter(other.remotes), Text("no folder on this computer")),
             )
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from memhub.core import clock
 from memhub.core.call import Caller
 from memhub.core.errors import HubError
+from memhub.core.text import Translate
 from memhub.hub import Hub
 from memhub.resident.changes import ChangeFeed, Position
 from memhub.resident.jobs import Job
@@ -28,6 +29,8 @@ class JobState:
     finished_at: str | None = None
     error: HubError | None = None
     result: dict[str, Any] | None = None
+    # What the result is worded with.
+    translate: Translate = str
 
 
 class Scheduler:
@@ -59,14 +62,16 @@ class Scheduler:
         with self._wake:
             return {name: replace(state) for name, state in self._states.items()}
 
-    def run(self, operation: str, arguments: Mapping[str, Any], caller: Caller) -> bool:
+    def run(self, operation: str, arguments: Mapping[str, Any], caller: Caller, translate: Translate = str) -> bool:
         """Start an operation on a worker, unless it is already running. Follow it with `states`."""
         with self._wake:
             state = self._states.setdefault(operation, JobState(operation))
             if state.is_running or self._is_stopping:
                 return False
             state.is_running, state.done, state.total = True, 0, 0
-            worker = threading.Thread(target=self._work, args=(state, arguments, caller), name=operation, daemon=True)
+            worker = threading.Thread(
+                target=self._work, args=(state, arguments, caller, translate), name=operation, daemon=True
+            )
             self._workers[operation] = worker
             worker.start()
             return True
@@ -113,15 +118,17 @@ class Scheduler:
                 if probed[name] != before or (name in self._states and self._states[name].error):
                     self._due[name] = 0.0
 
-    def _work(self, state: JobState, arguments: Mapping[str, Any], caller: Caller) -> None:
+    def _work(self, state: JobState, arguments: Mapping[str, Any], caller: Caller, translate: Translate) -> None:
         def progress(done: int, total: int) -> None:
             state.done, state.total = done, total
 
         had_error = state.error is not None
         try:
             is_unattended = state.operation not in _SHOWN_WITH_NOTICES
-            result = self._hub.call(state.operation, arguments, caller, progress=progress, is_unattended=is_unattended)
-            state.result, state.error = result, None
+            result = self._hub.call(
+                state.operation, arguments, caller, translate=translate, progress=progress, is_unattended=is_unattended
+            )
+            state.result, state.error, state.translate = result, None, translate
         except HubError as error:
             state.result, state.error = None, error
         finally:

@@ -62,7 +62,7 @@ def search(
             try:
                 answer = call.run(name, shared | variant)
             except Refused as refusal:
-                call.notices.append(refusal.message(call.translate))
+                call.notices.append(refusal.text)
                 return
             call.notices += [notice for notice in answer.get("notices", ()) if notice not in call.notices]
             yield from (_match(record, query, "archived" in variant) for record in answer[key])

@@ -291,7 +291,7 @@ def empty_journal() -> bool:
     if isinstance(watch, _ReadOnly) or not watch.is_intact():
         return False
     with _waiting_at_most(2):
-        is_emptied = sql("PRAGMA wal_checkpoint(TRUNCATE)").get == 0
+        is_emptied = sql("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] == 0
     watch.note_journal()
     return bool(is_emptied)
 

@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from memhub.core import clock
 from memhub.core.call import Call
-from memhub.core.errors import plain_details, worded
 from memhub.core.operation import Effect, operation
 from memhub.core.shapes import Limit
+from memhub.core.text import Text, stored_values
 from memhub.store.database import CANNOT_WRITE, change, sql, writing
 from memhub.store.records import Table, json_field, to_json
 
@@ -37,12 +37,12 @@ class Dismissed(Struct):
     count: int
 
 
-def keep(said: list[tuple[str, dict[str, Any]]]) -> None:
-    """Each is a template with its values. One that is already waiting is not added again."""
+def keep(notices: list[Text]) -> None:
+    """One that is already waiting is not added again."""
     with suppress(*CANNOT_WRITE), writing():
-        for template, values in said:
+        for notice in notices:
             query = "INSERT OR IGNORE INTO notice (created_at, template, details) VALUES (?, ?, ?)"
-            sql(query, clock.now(), template, to_json(plain_details(values)))
+            sql(query, clock.now(), notice.template, to_json(stored_values(notice.values)))
 
 
 @operation("notice.list", Effect.READ, person_only=True)
@@ -50,7 +50,8 @@ def list_notices(call: Call, *, limit: Limit = 20) -> Notices:
     """List what background jobs have reported, newest first."""
     notices = Notice.where_sql("1 ORDER BY seq DESC LIMIT ?", limit)
     views = [
-        NoticeView(each.seq, worded(each.template, each.details, call.translate), each.created_at) for each in notices
+        NoticeView(each.seq, Text.from_stored({"template": each.template, "values": each.details}), each.created_at)
+        for each in notices
     ]
     return Notices(views, sql("SELECT count(*) FROM notice").get)
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Container
+from contextlib import suppress
 from functools import cache
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -11,6 +12,7 @@ from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.errors import Conflict, InvalidInput, NotFound, nearest
 from memhub.core.ids import clean_id, new_id
+from memhub.core.text import Text
 from memhub.store import local
 from memhub.store.database import db, insert, sql
 
@@ -43,6 +45,30 @@ class _JsonField(peewee.Field):
         if value in ("[]", "{}"):  # Most are, and a long list has thousands.
             return [] if value == "[]" else {}
         return None if value is None else json.loads(value)
+
+
+def worded_field(**options: Any) -> Any:
+    """A text column that may hold a sentence of ours. Its template and values go in the column `NAME_wording`."""
+    return _WordedField(**options)
+
+
+class _WordedAccessor(peewee.FieldAccessor):
+    def __get__(self, row: Any, model: Any = None) -> Any:
+        text = super().__get__(row, model)  # type: ignore[no-untyped-call]
+        if row is not None and (wording := row.__data__.get(f"{self.name}_wording")):
+            with suppress(LookupError, TypeError, ValueError, AttributeError):  # It may be from another device.
+                if (sentence := Text.from_stored(wording)) == text:
+                    return sentence
+        return text
+
+    def __set__(self, row: Any, value: Any) -> None:
+        if isinstance(value, Text) or row.__data__.get(self.name) not in (None, "", value):
+            setattr(row, f"{self.name}_wording", value.stored() if isinstance(value, Text) else None)
+        super().__set__(row, str(value) if isinstance(value, Text) else value)
+
+
+class _WordedField(peewee.TextField):
+    accessor_class = _WordedAccessor
 
 
 class Table(peewee.Model):
@@ -190,7 +216,7 @@ class Record(Table):
     def content(self) -> dict[str, Any]:
         """What a revision keeps."""
         skipped = _BOOKKEEPING + self.LOCAL_FIELDS
-        return {name: getattr(self, name) for name in self._meta.sorted_field_names if name not in skipped}
+        return {name: self.__data__.get(name) for name in self._meta.sorted_field_names if name not in skipped}
 
     @classmethod
     def vet(cls, content: dict[str, Any]) -> None:

@@ -8,6 +8,7 @@ from memhub.core.call import Call
 from memhub.core.errors import Conflict
 from memhub.core.operation import Effect, operation
 from memhub.core.shapes import Deleted
+from memhub.core.text import N_
 from memhub.core.tool_names import tool_id
 from memhub.projects.models import GLOBAL
 from memhub.store.links import links_of
@@ -158,7 +159,7 @@ def _save(call: Call, group: Group, name: str | None, description: str | None, m
         group.take_name(name)
     if description is not None:
         group.description = description.strip()
-    group.commit(call, "added" if group.seq is None else "edited")
+    group.commit(call, N_("added") if group.seq is None else N_("edited"))
     if members is not None:
         membership.set_members(call, group, [_agent(call, member) for member in members])
     return group

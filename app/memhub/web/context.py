@@ -5,8 +5,9 @@ from typing import Any
 
 from flask import current_app, g, request
 
-from memhub.core.errors import InvalidInput, Translate
+from memhub.core.errors import InvalidInput
 from memhub.core.limits import parse_json
+from memhub.core.text import Translate
 from memhub.resident.service import Resident
 
 

@@ -2,6 +2,7 @@
 
 from memhub.clients.dialect import Dialect, either, marked
 from memhub.clients.entry import Client, ManualStep, Server, paste_instructions, skill_in
+from memhub.core.text import N_
 
 # The Microsoft Store build reads its own copy of AppData.
 _CLAUDE_FOLDERS = ("windows:<local>/Packages/Claude_*/LocalCache/Roaming/Claude", "<app>/Claude")
@@ -32,7 +33,7 @@ CLIENTS = (
         ),
         signs=("~/.workbuddy", "~/.workbuddy-ai"),
         skills=("~/.workbuddy/skills", "~/.workbuddy-ai/skills"),
-        approval="Restart WorkBuddy, and trust the memhub server in its MCP settings.",
+        approval=N_("Restart WorkBuddy, and trust the memhub server in its MCP settings."),
         manual=paste_instructions("Add these lines to your project's AGENTS.md."),
     ),
     Client(

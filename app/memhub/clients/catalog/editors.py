@@ -17,6 +17,7 @@ from memhub.clients.entry import (
     skill_in,
 )
 from memhub.clients.hook_code import CLINE_PLUGIN
+from memhub.core.text import N_
 
 _AUTO_APPROVE = {"autoApprove": list(PRE_APPROVED_TOOLS)}
 _CLINE_EXTENSION = "<app>/Code/User/globalStorage/saoudrizwan.claude-dev"
@@ -65,7 +66,7 @@ CLIENTS = (
         programs=("code",),
         signs=("<app>/Code",),
         skills=("~/.copilot/skills", "./.github/skills"),
-        approval="Open Copilot Chat in VS Code, and trust the memhub server when it asks.",
+        approval=N_("Open Copilot Chat in VS Code, and trust the memhub server when it asks."),
     ),
     Client(
         "windsurf",

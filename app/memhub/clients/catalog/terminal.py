@@ -19,6 +19,7 @@ from memhub.clients.entry import (
     skill_in,
 )
 from memhub.clients.hook_code import OPENCODE_PLUGIN
+from memhub.core.text import N_
 
 SHARED_SKILLS = ("~/.agents/skills", "./.agents/skills")
 COPILOT_INSTRUCTIONS = Instructions(
@@ -114,7 +115,7 @@ CLIENTS = (
         tested="0.177.3",
         headless=True,
         lists_models=("debug", "models"),
-        approval="In Codex, type /hooks and trust MemHub's hooks: it runs none until you do.",
+        approval=N_("In Codex, type /hooks and trust MemHub's hooks: it runs none until you do."),
     ),
     Client(
         "gemini",

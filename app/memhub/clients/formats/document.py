@@ -12,6 +12,7 @@ from typing import Any, Literal, Protocol
 
 from memhub.clients.formats.text import Key, KeyPath, Malformed
 from memhub.core.errors import InvalidInput
+from memhub.core.text import Text
 
 # "json" takes comments and trailing commas too. "text" has no key paths.
 Format = Literal["json", "json5", "toml", "yaml", "text"]
@@ -43,7 +44,7 @@ class Document:
             with self.explaining_faults():
                 data = _syntax(self.format).parse(self.text)
                 if not isinstance(data, dict):
-                    raise Malformed(1, "expected named settings, not a list or a single value")
+                    raise Malformed(1, Text("expected named settings, not a list or a single value"))
             self._parsed = self.text, data
         return self._parsed[1]
 
@@ -97,7 +98,7 @@ class Document:
         try:
             yield
         except (Malformed, RecursionError) as error:
-            fault = error if isinstance(error, Malformed) else Malformed(1, "it is nested too deeply")
+            fault = error if isinstance(error, Malformed) else Malformed(1, Text("it is nested too deeply"))
             raise BadConfig(
                 "{path} cannot be read at line {line}: {cause}. It was left as it is; correct it and try again.",
                 path=self.path,
@@ -114,7 +115,7 @@ class Document:
                 "In {path}, '{key}' should be {expected}. It was left as it is; correct it and try again.",
                 path=self.path,
                 key=_dotted(path),
-                expected="a list" if kind is list else "a set of named values",
+                expected=Text("a list") if kind is list else Text("a set of named values"),
             )
         return value or kind()
 

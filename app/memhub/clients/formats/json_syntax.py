@@ -17,6 +17,7 @@ from memhub.clients.formats.text import (
     newline_of,
     skip,
 )
+from memhub.core.text import Text
 
 _TRIVIA = re.compile(r"(?>(?:\s++|//[^\r\n]*|/\*.*?\*/)*)", re.DOTALL)
 _FIRST_INDENT = re.compile(r"""^([ \t]+)["'\w]""", re.MULTILINE)
@@ -38,7 +39,7 @@ class JsonSyntax:
             return {}
         value, end = self._value(text, start)
         if (end := skip(_TRIVIA, text, end)) < len(text):
-            raise _expected("the end of the file", text, end)
+            raise _expected(Text("the end of the file"), text, end)
         return value
 
     def insert(self, text: str, parent: KeyPath, key: Key, value: Any) -> Iterator[str]:
@@ -72,7 +73,7 @@ class JsonSyntax:
             return _DECODER.raw_decode(text, start)  # Most of any file is plain JSON, and this is far quicker.
         except ValueError:
             if not text.startswith(("{", "["), start):
-                raise _expected("a value", text, start) from None
+                raise _expected(Text("a value"), text, start) from None
         box, values = self._collection(text, start)
         keys = [item.key for item in box.items]
         return dict(zip(keys, values, strict=True)) if text[start] == "{" else values, box.end
@@ -84,7 +85,7 @@ class JsonSyntax:
         position = skip(_TRIVIA, text, start + 1)
         while not text.startswith(closer, position):
             if items and items[-1].comma is None:
-                raise _expected(f"a comma or {closer}", text, position)
+                raise _expected(Text("a comma or {closer}", closer=closer), text, position)
             key, value_start = self._name(text, position) if closer == "}" else (len(items), position)
             value, end = self._value(text, value_start)
             after = skip(_TRIVIA, text, end)
@@ -101,10 +102,10 @@ class JsonSyntax:
         elif text.startswith(('"', "'") if self._json5 else '"', start):
             name, end = self._value(text, start)
         else:
-            raise _expected("a name in double quotes", text, start)
+            raise _expected(Text("a name in double quotes"), text, start)
         colon = skip(_TRIVIA, text, end)
         if not text.startswith(":", colon):
-            raise _expected("a colon", text, colon)
+            raise _expected(Text("a colon"), text, colon)
         return name, skip(_TRIVIA, text, colon + 1)
 
 
@@ -121,7 +122,7 @@ def _json5_scalar(text: str, start: int) -> tuple[Any, int] | None:
 
 
 def _expected(what: str, text: str, position: int) -> Malformed:
-    cause = "the file ends too soon" if position >= len(text) else f"expected {what}"
+    cause = Text("the file ends too soon") if position >= len(text) else Text("expected {what}", what=what)
     return Malformed(line_number(text, min(position, len(text.rstrip()))), cause)
 
 

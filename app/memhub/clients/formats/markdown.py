@@ -10,6 +10,7 @@ from memhub.clients.formats.text import (
     next_line,
     paragraph_start,
 )
+from memhub.core.text import Text
 
 BEGIN, END = "<!-- memhub:begin -->", "<!-- memhub:end -->"
 _MARKER = re.compile(r"^[ \t]*<!-- memhub:(begin|end) -->[ \t]*\r?$", re.MULTILINE)
@@ -45,9 +46,13 @@ def _pairs(text: str) -> list[tuple[re.Match[str], re.Match[str]]]:
     markers = _MARKER.finditer(text)
     for begin in markers:
         if begin[1] == "end":
-            raise Malformed(line_number(text, begin.start()), f"this closing marker has no {BEGIN} before it")
+            raise Malformed(
+                line_number(text, begin.start()), Text("this closing marker has no {marker} before it", marker=BEGIN)
+            )
         end = next(markers, None)
         if end is None or end[1] == "begin":
-            raise Malformed(line_number(text, begin.start()), f"this opening marker has no {END} after it")
+            raise Malformed(
+                line_number(text, begin.start()), Text("this opening marker has no {marker} after it", marker=END)
+            )
         pairs.append((begin, end))
     return pairs

@@ -13,6 +13,7 @@ from ruamel.yaml.error import YAMLError
 from memhub.clients.formats import brackets
 from memhub.clients.formats.brackets import Brackets, Item
 from memhub.clients.formats.text import Key, KeyPath, Malformed, insert_lines, line_start, next_line, skip
+from memhub.core.text import Text
 
 _TRIVIA = re.compile(r"(?>(?:\s|#[^\n]*)*)")
 _COLON = re.compile(r"[ \t]*:")
@@ -50,7 +51,7 @@ class YamlSyntax:
                 value = YAML(typ="safe", pure=True).load(text)
         except (YAMLError, ValueError, TypeError) as error:
             mark = getattr(error, "problem_mark", None)
-            cause = (getattr(error, "problem", None) or "this is not YAML").partition(" with value")[0]
+            cause = (getattr(error, "problem", None) or Text("this is not YAML")).partition(" with value")[0]
             raise Malformed(mark.line + 1 if mark else 1, cause) from None
         return {} if value is None else value
 

@@ -138,7 +138,7 @@ def _going_on(call: Call, client: Client, failures: list[Failure], *, is_for_all
         yield
     except HubError as error:
         if is_for_all and isinstance(error, Unsupported):
-            call.notices.append(error.message(call.translate))
+            call.notices.append(error.text)
         else:
             failures.append(Failure(client.id, client.name, error.message(call.translate)))
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from memhub.core.errors import InvalidInput
+from memhub.core.text import Text
 from memhub.transfer.imports.row import Row
 from memhub.transfer.imports.source import Draft, Found, Source, attempt
 from memhub.transfer.imports.text import MAX_PIECE_CHARACTERS, lines_of, too_long
@@ -50,7 +51,11 @@ def _values(text: str, number: int) -> Iterator[tuple[int, Any]]:
             position = _next_record(text, position)
             # In a record of many lines, the fault's own line is the one to name.
             fault = min(getattr(error, "pos", counted), len(text[:position].rstrip()) if position < 1e6 else position)
-            cause = "nested too deep" if isinstance(error, RecursionError) else getattr(error, "msg", "a bad number")
+            cause = (
+                Text("nested too deep")
+                if isinstance(error, RecursionError)
+                else getattr(error, "msg", Text("a bad number"))
+            )
             yield (
                 number + text.count("\n", counted, fault),
                 InvalidInput(

@@ -8,6 +8,7 @@ from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.errors import HubError, InvalidInput
 from memhub.core.operation import Effect, operation
+from memhub.core.text import stored_values
 from memhub.store import local
 from memhub.store.database import in_bulk, sql
 from memhub.transfer.models import Remote
@@ -96,7 +97,7 @@ def exchange(call: Call, remote: Remote, counts: Exchanged) -> Push:
 
 
 def _note_outcome(remote: Remote, failure: HubError | None) -> None:
-    noted = failure and {"code": failure.code, "template": failure.template, "details": failure.describe()["details"]}
+    noted = failure and {"code": failure.code, "template": failure.template, "details": stored_values(failure.details)}
     Remote.update(failure=noted, synced_at=remote.synced_at if failure else clock.now()).where(
         Remote.id == remote.id
     ).execute()

@@ -9,12 +9,13 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from memhub.core.call import Call
-from memhub.core.errors import Conflict, InvalidInput, fill, unknown
+from memhub.core.errors import Conflict, InvalidInput, unknown
 from memhub.core.files import locked
 from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
 from memhub.core.paths import typed_path
 from memhub.core.redaction import mask_secrets
+from memhub.core.text import Text
 from memhub.projects.addresses import may_be_one_remote, normalise_remote
 from memhub.projects.checkouts import checkouts_of
 from memhub.projects.models import Project, all_projects, project_names, refuse_unfiled
@@ -141,7 +142,7 @@ def view(call: Call, remote: Remote) -> RemoteView:
         projects=remote.project_ids and [names.get(gone.get(id, id), id) for id in remote.project_ids],
         state="synced" if remote.synced_at else "new",
         synced_at=remote.synced_at,
-        problem=fill(call.translate(failure["template"]), details) if failure else None,
+        problem=Text.from_stored({"template": failure["template"], "values": details}) if failure else None,
         record_type=details.get("what"),
         record_id=details.get("id"),
         skipped=remote.skipped,

@@ -9,7 +9,7 @@ from werkzeug import Response
 
 from memhub.core import clock
 from memhub.core.errors import HubError
-from memhub.web.context import call, resident
+from memhub.web.context import call, resident, translator
 from memhub.web.pages import guide
 from memhub.web.pages.attention import needs_you
 
@@ -60,8 +60,10 @@ def health() -> str:
     latest = max((run for run in ended if run.result), key=lambda run: run.finished_at or "", default=None)
     last_at = max((run.finished_at for run in ended if run.finished_at), default=None)
     is_running = any(run.is_running for run in runs)
+    if latest and latest.translate != translator():  # The language has been changed since.
+        latest = last_at = None
     if not is_running and (last_at is None or clock.seconds_since(last_at) > _HEALTH_FRESH_SECONDS):
-        is_running = scheduler.run("health.check", {}, g.caller)
+        is_running = scheduler.run("health.check", {}, g.caller, translator())
     return render_template("data/health.html", latest=latest, is_running=is_running)
 
 

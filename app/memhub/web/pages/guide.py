@@ -6,9 +6,10 @@ from typing import Any
 from flask import g
 
 from memhub.core.errors import HubError
+from memhub.core.text import N_
 from memhub.web.context import call
 from memhub.web.pages import language
-from memhub.web.pages.language import N_, gettext, word
+from memhub.web.pages.language import gettext, word
 from memhub.web.pages.tools import tools
 
 _EXAMPLE = N_("My rubber duck is called Captain Heron.")

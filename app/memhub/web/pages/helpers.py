@@ -16,8 +16,9 @@ from markupsafe import Markup
 from memhub.clients.catalog import CLIENTS
 from memhub.core import clock
 from memhub.core.call import DISPATCHER, PERSON
+from memhub.core.text import N_
 from memhub.transfer.imports.matching import IMPORTER
-from memhub.web.pages.language import N_, gettext
+from memhub.web.pages.language import gettext
 
 Step = tuple[str, dict[str, Any]]
 

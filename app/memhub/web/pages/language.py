@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 
 from flask import Flask, g, request
 
-from memhub.core.errors import Translate, fill
 from memhub.core.paths import resource_folder
-from memhub.web.pages.retelling import Reteller
+from memhub.core.text import fill
 
 # Each setting's value, with the tag that browsers know it by and its name in its own words.
 LANGUAGES = {"en": ("en", "English"), "zh-hans": ("zh-Hans", "简体中文")}
@@ -20,8 +19,9 @@ class Catalogue(NamedTuple):
     messages: NullTranslations
     # The messages that scripts use, which are sent along with the page.
     for_scripts: dict[str, str]
-    # Takes a template, a word, or a sentence that has already been filled in.
-    translate: Translate = str
+
+    def translate(self, text: str) -> str:
+        return self.messages.gettext(text) if text else text
 
 
 def install(app: Flask) -> None:
@@ -51,18 +51,13 @@ def ngettext(one: str, many: str, count: int, /, **values: Any) -> str:
 
 
 def word(text: str) -> str:
-    """Translate a value, such as a kind, a title marked with `N_` or a stored sentence. Any other stays as it is."""
-    return current().translate(text) if text else text
+    """Translate a value of ours, such as a kind or a title marked with `N_`. Never give it anyone's words."""
+    return current().translate(text)
 
 
 def sentence(text: str) -> str:
     """Begin with a capital. Unlike Jinja's `capitalize`, it leaves the other letters alone."""
     return text[:1].upper() + text[1:]
-
-
-def N_(text: str) -> str:
-    """Mark text for the catalogue, to be translated when it is shown."""
-    return text
 
 
 def _browser_language() -> str:
@@ -89,11 +84,4 @@ def load(name: str) -> Catalogue:
     write_mo(compiled, source)
     messages = GNUTranslations(BytesIO(compiled.getvalue()))
     in_scripts = [str(entry.id) for entry in source if any(place.endswith(".js") for place, _ in entry.locations)]
-    # Only what the domains say can have been stored.
-    storable = [str(entry.id) for entry in source if entry.id and any(map(_is_below_the_window, entry.locations))]
-    for_scripts = {text: messages.gettext(text) for text in in_scripts}
-    return Catalogue(tag, messages, for_scripts, Reteller(storable, messages.gettext))
-
-
-def _is_below_the_window(location: tuple[str, int | None]) -> bool:
-    return not location[0].startswith(("web/", "desktop/", "templates/", "static/"))
+    return Catalogue(tag, messages, {text: messages.gettext(text) for text in in_scripts})

@@ -7,7 +7,7 @@ from flask import Blueprint, Response, abort, g, request, send_from_directory
 
 from memhub.core.paths import resource_folder
 from memhub.domains import find_operation
-from memhub.web.context import json_body, resident
+from memhub.web.context import json_body, resident, translator
 
 routes = Blueprint("live", __name__, url_prefix="/ui")
 
@@ -27,7 +27,7 @@ def changes() -> dict[str, Any]:
 @routes.post("/jobs/<name>")
 def start_job(name: str) -> dict[str, Any]:
     operation = find_operation(name, allow_internal=False)
-    return {"started": resident().scheduler.run(operation.name, json_body(), g.caller)}
+    return {"started": resident().scheduler.run(operation.name, json_body(), g.caller, translator())}
 
 
 @routes.post("/quit")

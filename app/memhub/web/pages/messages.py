@@ -5,11 +5,11 @@ from typing import Any
 
 from flask import Blueprint, render_template, request
 
-from memhub.core.call import DISPATCHER, PERSON
+from memhub.core.call import PERSON
 from memhub.core.errors import InvalidInput, NotFound
+from memhub.core.text import N_
 from memhub.web.context import call
 from memhub.web.pages.attention import needs_you
-from memhub.web.pages.language import N_, word
 from memhub.web.pages.shell import scoped
 
 routes = Blueprint("messages", __name__, url_prefix="/messages")
@@ -34,13 +34,6 @@ _NEEDS_SHOWN = 5
 @routes.app_template_global()
 def message_badge(name: str) -> tuple[str, str] | None:
     return _BADGES.get(name)
-
-
-@routes.app_template_filter()
-def said(message: dict[str, Any]) -> str:
-    """MemHub words its own messages, and requests for review, in English."""
-    is_about_a_task = message["task_id"] and (message["kind"] in ("review", "status") or message["severity"])
-    return word(message["text"]) if is_about_a_task or message["author"] == DISPATCHER.name else str(message["text"])
 
 
 @routes.get("")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
-from memhub.web.pages.language import N_
+from memhub.core.text import N_
 
 
 @dataclass(frozen=True)

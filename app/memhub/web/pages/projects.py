@@ -4,9 +4,9 @@ from typing import Any
 
 from flask import Blueprint, render_template, request
 
+from memhub.core.text import N_
 from memhub.web.context import call
 from memhub.web.pages.attention import needs_you
-from memhub.web.pages.language import N_
 from memhub.web.pages.shell import chosen_project, labelled
 
 routes = Blueprint("projects", __name__, url_prefix="/projects")

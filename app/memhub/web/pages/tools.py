@@ -6,9 +6,9 @@ from flask import Blueprint, g, render_template, request
 
 from memhub.clients.connecting import OptionalPart
 from memhub.core.errors import HubError
+from memhub.core.text import N_
 from memhub.web.context import call, translator
 from memhub.web.pages.attention import needs_you
-from memhub.web.pages.language import N_
 
 routes = Blueprint("tools", __name__, url_prefix="/tools")
 

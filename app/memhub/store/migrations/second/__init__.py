@@ -2,9 +2,9 @@
 
 import apsw
 
-from memhub.store.migrations.second import projects, roles, trash
+from memhub.store.migrations.second import projects, roles, trash, wording
 
 
 def apply(connection: apsw.Connection) -> None:
-    for subject in (projects, roles, trash):
+    for subject in (projects, roles, trash, wording):
         subject.apply(connection)
