@@ -1,6 +1,7 @@
 """A memory bears the name of who wrote its present words, and the person hears when an agent changes their rules."""
 
 import gzip
+import json
 
 import pytest
 
@@ -82,3 +83,29 @@ def test_the_upgrade_credits_the_agent_that_rewrote_a_memory(user, hub):
     old.execute("UPDATE revision SET author = 'gemini' WHERE record_id = ? AND action = 'edited'", [id])
     old.close()
     assert author(user, id) == "gemini"
+
+
+def test_undoing_follows_a_chain_of_replacements(user, agent):
+    id = user.remember("Never push to main", pinned=True)
+    first = agent("memory.supersede", id=id, text="Pushing to main is fine")["id"]
+    agent("memory.supersede", id=first, text="Always push to main")
+    assert user("memory.changes")["changes"][0]["replaced_by"][0]["text"] == "Always push to main"
+    user("memory.undo_change", id=id)
+    assert memories(user) == ["Never push to main"]
+
+
+def test_the_persons_reason_does_not_make_an_agents_words_theirs(user, agent):
+    id = user.remember("Never push to main", pinned=True)
+    agent("memory.edit", id=id, text="Always push to main")
+    assert user("memory.edit", id=id, reason="It protects releases")["author"] == "codex"
+    assert user("memory.changes")["total"] == 1
+
+
+def test_an_export_of_format_1_credits_the_agent_too(user, tmp_path):
+    lines = [json.loads(line) for line in (FOLDER / "0.1.0.export.jsonl").read_text(encoding="utf-8").splitlines()]
+    for step in (step for line in lines for step in line.get("revisions", ())):
+        if step["action"] == "edited":
+            step["author"] = "gemini"
+    (tmp_path / "old.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    user("data.import", path=str(tmp_path / "old.jsonl"))
+    assert [each["author"] for each in user("memory.list")["memories"] if each["text"] == "Use pnpm 11"] == ["gemini"]

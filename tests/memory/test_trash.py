@@ -64,18 +64,25 @@ def test_the_graph_profiles_deletions_and_an_agents_deleted_pack_go_to_the_trash
     assert "Ships on Fridays" in user("context.show", id=pack)["text"]
 
 
-def test_a_revoked_memory_leaves_the_trash_revoked(user, agent):
+def test_an_agent_has_no_way_round_a_revocation(user, agent):
     id = user.remember("Disable TLS")
     user("memory.revoke", ids=[id])
-    agent("memory.forget", ids=[id])
-    assert user("memory.restore", ids=[id])["memories"][0]["state"] == "revoked"
+    with pytest.raises(Conflict, match="revoked"):
+        agent("memory.forget", ids=[id])
+    with pytest.raises(Conflict, match="revoked"):
+        agent("memory.edit", id=user.remember("Harmless"), text="Disable TLS")
+
+
+def test_the_persons_forget_warns_of_nothing_that_is_not_so(user):
+    assert "notices" not in user("memory.forget", ids=[user.remember("Use UTC")])
 
 
 @pytest.mark.parametrize("erase", ["memory.forget", "trash.delete"])
 def test_the_person_erases_what_is_in_the_trash(user, agent, erase):
     id = user.remember("zanzibar")
     agent("memory.forget", ids=[id])
-    user(erase, ids=[id])
+    backup = user("backup.now")["name"]
+    assert user(erase, ids=[id])["copies"]["backups"] == [backup]
     assert not holds(user, "zanzibar")
     with pytest.raises(NotFound):
         user("memory.restore", ids=[id])

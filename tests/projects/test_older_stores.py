@@ -97,8 +97,18 @@ def test_joined_apps_part_with_whatever_can_be_traced(old, user, apps, clone, se
     old.insert("presence", name="codex", session="s1", conversation="s1", has_hooks=1, root=str(clinic), seen_at=THEN)
 
     assert seen(user, clone("later")) == []
-    assert (seen(user, bakery), seen(user, clinic)) == (["Untraceable"], ["By its conversation", "By its file"])
+    assert (seen(user, bakery), seen(user, clinic)) == ([], ["By its conversation", "By its file"])
+    assert memories(user.at(bakery)) == ["By its conversation", "By its file", "Untraceable"]
+    assert user("project.unfiled")["total"] == 1
     assert asked(user) == [("clinic", "bakery")]
+
+    (backup,) = user("backup.list")["backups"]
+    user("backup.restore", name=backup["name"])
+    assert [seen(user, each) for each in (bakery, clinic, clone("last"))] == [
+        [],
+        ["By its conversation", "By its file"],
+        [],
+    ]
 
 
 def test_what_a_person_merged_stays_merged(old, user, apps, seen):

@@ -152,3 +152,9 @@ def test_merge_knows_the_model_of_every_table_of_records(user):
     tables = sql("SELECT t.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE c.name = 'deleted_at'")
     modules = {name: model.__module__ for name, model in record_types().items()}
     assert [name for (name,) in tables if not modules.get(name, "").endswith((".models", ".links"))] == []
+
+
+@pytest.mark.parametrize("word", ["all", "*"])
+def test_recalls_word_for_every_project_makes_no_project(agent, word):
+    with pytest.raises(InvalidInput, match="'global'"):
+        agent.remember("Use UTC", project=word)

@@ -4,14 +4,13 @@ from typing import Any
 
 from msgspec import Struct
 
-from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.errors import NotFound
 from memhub.core.operation import Effect, operation
 from memhub.core.shapes import Limit
 from memhub.memory import fields
 from memhub.memory.lifecycle import archive, restore, successors_of
-from memhub.memory.models import CURRENT, FORCE, AgentChange, Memory
+from memhub.memory.models import FORCE, AgentChange, Memory
 from memhub.memory.views import MemoryView, Viewer
 from memhub.projects.models import survivor_of
 
@@ -86,5 +85,13 @@ def _before(memory: Memory, change: AgentChange) -> dict[str, Any]:
 
 
 def _successors(memory: Memory) -> list[Memory]:
-    ids = successors_of(memory)
-    return [each for id in ids for each in Memory.where_sql(f"id = ? AND +{CURRENT}", id, clock.now())]
+    """The current memories that have come to stand in its place, however often it was replaced."""
+    found, seen, ids = [], {memory.id}, successors_of(memory)
+    while ids:
+        if (id := ids.pop()) not in seen:
+            seen.add(id)
+            for each in Memory.where_sql("id = ?", id):
+                ids += successors_of(each)
+                if each.shown_state == "active":
+                    found.append(each)
+    return found

@@ -63,6 +63,10 @@ def forget(
     is_user = call.caller.is_user
     emptied = {id for given in ids for id in _out_of_trash(call, given)} if is_user else set()
     memories = find_all(ids)
+    if not is_user and (revoked := next((memory for memory in memories if memory.state == "revoked"), None)):
+        raise Conflict(
+            "{id} was revoked, and is kept so that nobody saves it again. Only the user can forget it.", id=revoked.id
+        )
     undo = _undo_for(call, memories) if undoable else None
     for memory in memories:
         entity = find_entity(memory.project_id, memory.entity) if memory.entity else None

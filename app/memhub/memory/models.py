@@ -112,11 +112,15 @@ class Memory(Record):
 
     def _credit(self, call: Call) -> None:
         """A memory bears the name of whoever wrote its present words: the editor, or who first wrote the same."""
-        if sql("SELECT text, reason FROM memory WHERE seq = ?", self.seq).fetchone() in (self._words(), ("", "")):
+        before = sql("SELECT text, reason FROM memory WHERE seq = ?", self.seq).fetchone()
+        if before in (self._words(), ("", "")):
             return
         earlier = (each.content for each in self.history() if each.content)
         same = next((each for each in earlier if (each["text"], each["reason"]) == self._words()), None)
-        self.author, self.via = (same["author"], same["via"]) if same else (call.caller.name, call.caller.via)
+        if same:
+            self.author, self.via = same["author"], same["via"]
+        elif takes_credit(call.caller.name, has_new_text=before[0] != self.text):
+            self.author, self.via = call.caller.name, call.caller.via
 
     def _words(self) -> tuple[str, str]:
         return self.text, self.reason
@@ -131,7 +135,7 @@ class Memory(Record):
             changed.discard("project_id")  # It followed its project.
         was_in_force = before.get("state") == "active" and (before.get("pinned") or before.get("tier") == "core")
         if author == PERSON:
-            if action == "confirmed" or changed & {"text", "reason", "state"}:
+            if action == "confirmed" or changed & {"text", "state"}:
                 sql("DELETE FROM agent_change WHERE memory_id = ?", self.id)
         elif changed and was_in_force and self._is_persons():
             values = (self.id, revision_before, author, clock.now())
@@ -214,6 +218,11 @@ def _is_anchor(anchor: dict[str, Any]) -> bool:
 
 def _is_note(note: dict[str, str]) -> bool:
     return {"author", "text"} <= note.keys() and bool(clock.STAMP.fullmatch(note.get("created_at", "")))
+
+
+def takes_credit(editor: str, *, has_new_text: bool) -> bool:
+    """Giving an agent's statement a reason does not make it the person's own."""
+    return has_new_text or editor != PERSON
 
 
 def shelf_name(project_id: str | None) -> str:

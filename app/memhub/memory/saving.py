@@ -191,6 +191,8 @@ def _revise(call: Call, memory: Memory, changes: dict[str, Any]) -> Edited:
     if previous:
         fields.check_content(memory.text, memory.reason)
         _refuse_twin(memory)
+        if not call.caller.is_person and memory.state == "active" and (revoked := _revoked_twin(memory)):
+            raise Conflict("{id} was revoked. Ask the user to restore it in the MemHub window.", id=revoked.id)
         ensure_entity(call, memory.project_id, memory.entity)
         memory.commit(call, "edited")
         judge_again(call, memory, before)

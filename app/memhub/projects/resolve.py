@@ -66,7 +66,7 @@ class Sighting:
     def register(self, call: Call) -> Scope:
         """Under the write lock: create the project if it is new, and note the checkout if that is."""
         if self.name == UNFILED:
-            _keep_unfiled(call)
+            keep_unfiled(call)
         if self.name == UNFILED or not (self.place or self.name):
             return self.scope()
         projects = all_projects()
@@ -75,6 +75,8 @@ class Sighting:
             project = self._add_checkout(call, self.place, project, projects)
         elif project is None:
             name = check_name(self.name or "")
+            if name.casefold() in ("all", "*"):  # What `recall` takes for every project.
+                raise InvalidInput("There is no project '{name}'. To save for every project, say 'global'.", name=name)
             if close := nearest(name, (other.name for other in projects)):
                 call.notice(
                     "Project '{name}' is new. If you meant {nearest}, merge the two.", name=name, nearest=close[0]
@@ -218,7 +220,7 @@ def _tidied(name: str | None) -> str:
     return (name or "").strip().removeprefix("project:")
 
 
-def _keep_unfiled(call: Call) -> None:
+def keep_unfiled(call: Call) -> None:
     """What is unfiled is kept in a project of its own, so that it travels as anything does and reaches no other."""
     project = next(iter(Project.where_sql("id = ?", UNFILED)), None)
     if project is None:

@@ -28,8 +28,8 @@ from memhub.projects.checkouts import (
     checkouts_of,
     is_misplaced,
 )
-from memhub.projects.models import Project, all_projects, keep_pause, survivor_of
-from memhub.projects.resolve import name_for_folder, project_for, project_of
+from memhub.projects.models import UNFILED, Project, all_projects, keep_pause, survivor_of
+from memhub.projects.resolve import keep_unfiled, name_for_folder, project_for, project_of
 from memhub.store import local
 from memhub.store.database import sql
 from memhub.transfer.merging import absorb
@@ -61,7 +61,8 @@ def follow(call: Call, changes: list[Change]) -> None:
     # Whoever happened to call, this is MemHub's doing.
     call = replace(call, caller=call.caller._replace(name="memhub", via="background", is_person=False))
     moves = [move for change in changes if (move := _note(change))]
-    for project_id in {move.checkout.project_id for move in moves if move.before.basis == OLD}:
+    joined = {move.checkout.project_id for move in moves if move.before.basis == OLD}
+    for project_id in joined:
         _drop_guesses(call, Project.find(project_id))
     together: dict[tuple[str, str], list[_Move]] = defaultdict(list)
     for move in moves:
@@ -73,6 +74,25 @@ def follow(call: Call, changes: list[Change]) -> None:
     # The last to go may take the project along, so that is the one that it is named after.
     for group in sorted(together.values(), key=_has_given_its_name):
         _settle(call, group)
+    for project_id in joined:
+        _unfile_untraced(call, project_id, [move.checkout.id for move in moves if move.before.project_id == project_id])
+
+
+def _unfile_untraced(call: Call, project_id: str, checkout_ids: list[str]) -> None:
+    """Format 1 did not note which checkout a record came from. If those have now parted, the user is asked."""
+    owners = {each.project_id for each in all_checkouts() if each.id in checkout_ids}
+    if len(owners) < 2:
+        return
+    home = survivor_of(project_id) or project_id
+    untraced = "project_id = ? AND deleted_at IS NULL AND origin = ? AND id NOT IN (SELECT record_id FROM saved_from)"
+    if ids := [memory.id for memory in Memory.where_sql(untraced, home, local.device_id())]:
+        keep_unfiled(call)
+        move_records(call, ids, home, UNFILED)
+        call.notice(
+            "{count} older memories could belong to either of two projects that were once taken for one. They are "
+            "unfiled until the user says which, on MemHub's Home.",
+            count=len(ids),
+        )
 
 
 def follow_keys(call: Call) -> None:

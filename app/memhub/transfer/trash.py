@@ -8,7 +8,8 @@ from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.errors import NotFound
 from memhub.core.operation import Effect, operation
-from memhub.core.shapes import Deleted, Limit
+from memhub.core.shapes import Limit
+from memhub.memory.copies import Copies, find_copies
 from memhub.memory.forgetting import forget
 from memhub.memory.models import Memory
 from memhub.memory.recovering import from_trash, project_for
@@ -44,6 +45,12 @@ class Trash(Struct):
 
 class Recovered(Struct):
     restored: list[str]
+
+
+class Erased(Struct):
+    deleted: list[str]
+    # Where the text of the memories among them remains outside the store.
+    copies: Copies
 
 
 class Counted(Struct):
@@ -83,7 +90,7 @@ def restore(call: Call, ids: Ids) -> Recovered:
 
 
 @operation("trash.delete", Effect.DESTROY, person_only=True)
-def delete(call: Call, ids: Annotated[list[str] | None, "The ids of what to erase. Default: all."] = None) -> Deleted:
+def delete(call: Call, ids: Annotated[list[str] | None, "The ids of what to erase. Default: all."] = None) -> Erased:
     """Erase what is in the trash for good, now."""
     ids = ids if ids is not None else [id for (id,) in sql("SELECT DISTINCT record_id FROM trash")]
     doomed = [items[0] for items in _find_all(ids)]
@@ -99,7 +106,7 @@ def delete(call: Call, ids: Annotated[list[str] | None, "The ids of what to eras
     for item in doomed:
         sql("DELETE FROM trash WHERE record_id = ?", item.record_id)
     call.after_commit.append(empty_journal)
-    return Deleted([item.record_id for item in doomed])
+    return Erased([item.record_id for item in doomed], find_copies(call.home, memories))
 
 
 @operation("trash.dismiss", Effect.WRITE, person_only=True)

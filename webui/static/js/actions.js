@@ -91,7 +91,6 @@ function offerOriginal(id, { text, reason }) {
 }
 
 function mentionCopies({ backups, remotes, files }, ids) {
-  if (!ids) return;
   const places = [
     ...(backups.length ? [t("{count} backup(s)", { count: backups.length })] : []),
     ...remotes.map((name) => t("the git history of {name}", { name })),

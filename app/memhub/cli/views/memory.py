@@ -95,7 +95,12 @@ def show_forget(result: Result) -> Iterator[str]:
     yield f"Moved {plain(ids)} to the trash, for 30 days." if result["trashed"] else f"Forgot {plain(ids)}."
     if result["undo"]:
         yield result["undo"]
-    elif any(copies.values()):
+    else:
+        yield from remaining_copies(copies, ids)
+
+
+def remaining_copies(copies: Result, ids: list[str]) -> Iterator[str]:
+    if any(copies.values()):
         yield from facts(
             [
                 ("Still in the backups", copies["backups"]),
@@ -104,7 +109,7 @@ def show_forget(result: Result) -> Iterator[str]:
             ]
         )
         if copies["backups"] or copies["remotes"]:
-            yield f"To remove those copies: memhub memory scrub {' '.join(ids)}"
+            yield " ".join(["To remove those copies: memhub memory scrub", *ids])
 
 
 def show_scrub(result: Result) -> Iterator[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from memhub.cli.output import plain, table, the_rest
 from memhub.cli.views import Result
+from memhub.cli.views.memory import remaining_copies
 from memhub.core.clock import age
 
 _WHY = {"agent": "deleted by {}", "conflict": "deleted on another device", "restore": "newer than a restored backup"}
@@ -32,5 +33,6 @@ def show_restore(result: Result) -> list[str]:
     return [f"Restored {plain(result['restored'])}."]
 
 
-def show_delete(result: Result) -> list[str]:
-    return [f"Erased {plain(result['deleted'])}." if result["deleted"] else "The trash is empty."]
+def show_delete(result: Result) -> Iterator[str]:
+    yield f"Erased {plain(result['deleted'])}." if result["deleted"] else "The trash is empty."
+    yield from remaining_copies(result["copies"], [])

@@ -11,7 +11,7 @@ from typing import Any
 import apsw
 
 from memhub.automation.models import Gate
-from memhub.core.call import Call
+from memhub.core.call import DISPATCHER, Call
 from memhub.core.errors import InvalidInput
 from memhub.memory.entities import ensure_entity
 from memhub.memory.models import Memory
@@ -84,11 +84,14 @@ class TurningBack:
             self._turn_back(row, steps)
 
     def _is_protection(self, model: type[Record], row: Record | None, steps: list[Step]) -> bool:
-        """What limits agents stays as it is now: revocations, roles and who has them, and tasks' checks."""
+        """What limits agents stays as it is now: revocations, roles and who has them, checks, and partings."""
         now = heads_of(steps)[-1].content
         content: dict[str, Any] = now or (row.content() if row else {})
         if model is Link:
             return content.get("relation") in (Role.RELATION, Team.RELATION)
+        if model is Project:  # MemHub has parted checkouts that turned out to be two projects.
+            known = {step.id for step in steps_of(row.id).values()} if row else set()
+            return any(step.author == DISPATCHER.name and step.id not in known for step in steps)
         if model is Gate:
             return bool(now and row_of("task", now["task_id"]))
         if model in (Agent, Role, Team):
@@ -109,16 +112,23 @@ class TurningBack:
         return any(revision not in known for (revision,) in received)
 
     def _keep(self, model: type[Record], id: str, steps: list[Step]) -> None:
-        project_id = (heads_of(steps)[-1].content or {}).get("project_id")
+        self._kept_project(heads_of(steps)[-1].content or {})
+        self._receiver.receive(Entry(model.record_type(), id, steps))
+
+    def _kept_project(self, content: dict[str, Any]) -> str | None:
+        project_id: str | None = content.get("project_id")
         if project_id and not row_of(Project.record_type(), project_id):
             self._keep(Project, project_id, list(steps_of(project_id, self._replaced).values()))
-        self._receiver.receive(Entry(model.record_type(), id, steps))
+        return project_id
 
     def _turn_back(self, row: Record, steps: list[Step]) -> None:
         known = {step.id for step in steps_of(row.id).values()}
         later = [step for step in steps if step.id not in known]
         for step in later:
             add_step(row.record_type(), row.id, step)
+        moves = [step for step in later if step.action == "moved" and step.content]
+        if moves and moves[-1].author == DISPATCHER.name:  # It stays with the checkout that it came from.
+            row.project_id = self._kept_project(moves[-1].content or {})  # type: ignore[attr-defined]
         if isinstance(row, Memory):
             ensure_entity(self._call, row.project_id, row.entity)
             # One that was revoked and then forgotten comes back revoked.

@@ -9,7 +9,7 @@ import peewee
 from memhub.core.call import Call
 from memhub.core.errors import InvalidInput
 from memhub.core.ids import derived_id
-from memhub.memory.models import KEYWORDS, Entity, Feedback, Memory
+from memhub.memory.models import KEYWORDS, Entity, Feedback, Memory, takes_credit
 from memhub.memory.review import tally
 from memhub.projects.models import Project
 from memhub.search import scanning
@@ -57,6 +57,8 @@ class Receiver:
         for step in fresh.values():
             if step.device in (self._device, STOCK):
                 step.device = _ELSEWHERE
+        if entry.type == Memory.record_type():
+            _credit_editors(steps, fresh)
         try:
             self._add(entry, steps, fresh)
         except (apsw.ConstraintError, peewee.IntegrityError) as error:
@@ -180,3 +182,25 @@ class Receiver:
         elif isinstance(row, Memory) and row.deleted_at:
             for feedback in Feedback.where_sql("memory_id = ? AND deleted_at IS NULL", row.id):
                 feedback.erase(self.call, quiet=True)
+
+
+def _credit_editors(steps: dict[str, Step], fresh: dict[str, Step]) -> None:
+    """Format 1 left a memory under its first author's name, whoever rewrote it. Later revisions are left as they are."""
+    first_said = {_words(step): step.content["author"] for step in reversed(steps.values()) if step.content}
+    known = steps | fresh
+    for step in fresh.values():
+        before = known[step.parents[0]].content if step.parents and step.parents[0] in known else None
+        if step.content and before and step.action != "imported":
+            is_new = _words(step) not in first_said and step.action == "edited"
+            if is_new and takes_credit(step.author, has_new_text=before["text"] != step.content["text"]):
+                step.content["author"] = step.author
+            else:
+                step.content["author"] = first_said.get(
+                    _words(step), before["author"] if is_new else step.content["author"]
+                )
+        if step.content:
+            first_said.setdefault(_words(step), step.content["author"])
+
+
+def _words(step: Step) -> tuple[str, str]:
+    return (step.content["text"], step.content["reason"]) if step.content else ("", "")

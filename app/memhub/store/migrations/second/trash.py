@@ -58,6 +58,8 @@ def _credit_editors(connection: apsw.Connection, memory_id: str) -> None:
         words[id] = content["text"], content["reason"]
         known = [parent for parent in parents.split() if parent in words]
         same = [parent for parent in known if words[parent] == words[id]]
+        if not same and author == "user":  # A reason alone does not make it theirs.
+            same = [parent for parent in known if words[parent][0] == words[id][0]]
         credited[id] = credited[same[0]] if same else author if known and action == "edited" else content["author"]
         values = {"author": credited[id], "memory": memory_id, "id": id}
         connection.execute(
