@@ -81,7 +81,8 @@ def folder_fault(call: Call) -> Outcome | None:
             "warning",
             N_(
                 "{path} is in a folder that {service} syncs, which can corrupt the store. Quit MemHub and your AI "
-                "tools, move the data folder out of it, and connect the tools again from there. To share memories between "
+                "tools, move the data folder out of it, and connect the tools again from there. "
+                "To share memories between "
                 "computers, set up MemHub's own sync."
             ),
             values | {"service": service},

@@ -185,7 +185,7 @@ class Receiver:
 
 
 def _credit_editors(steps: dict[str, Step], fresh: dict[str, Step]) -> None:
-    """Format 1 left a memory under its first author's name, whoever rewrote it. Later revisions are left as they are."""
+    """Format 1 left a memory under its first author's name, whoever rewrote it. Later revisions stay as they are."""
     first_said = {_words(step): step.content["author"] for step in reversed(steps.values()) if step.content}
     known = steps | fresh
     for step in fresh.values():
