@@ -72,7 +72,14 @@ DOMAINS: dict[str, tuple[str, tuple[str, ...]]] = {
     "inbox": ("Memories that tools append to a file.", ("transfer.inbox",)),
     "task": (
         "The task board that all tools share.",
-        ("collab.tasks", "collab.working", "collab.setbacks", "collab.retiring", "collab.reviews"),
+        (
+            "collab.tasks",
+            "collab.working",
+            "collab.setbacks",
+            "collab.retiring",
+            "collab.reviews",
+            "automation.gated_tasks",
+        ),
     ),
     "handoff": ("Have another tool continue a piece of work.", ("collab.handoffs",)),
     "signal": ("Short-lived notices for one taker.", ("collab.signals",)),
@@ -80,7 +87,7 @@ DOMAINS: dict[str, tuple[str, tuple[str, ...]]] = {
     "notification": ("What should interrupt you, and where.", ("collab.notifications", "collab.webhook")),
     "file": ("Who is editing which files.", ("collab.files", "collab.editing")),
     "state": ("Versioned values that tools share.", ("collab.state",)),
-    "agent": ("Agents, with their personas.", ("teams.agents", "teams.directory", "collab.presence")),
+    "agent": ("Agents, with their personas.", ("teams.agents", "collab.presence")),
     "role": ("Roles, with their permissions.", ("teams.groups",)),
     "team": ("Teams of agents.", ("teams.groups",)),
     "workflow": ("Plan, build and review, from a recipe.", ("automation.starting", "automation.workflows")),
@@ -122,6 +129,11 @@ DOMAINS: dict[str, tuple[str, tuple[str, ...]]] = {
         ("health.status", "health.doctor", "health.verify", "upkeep.pausing", "search.everywhere"),
     ),
 }
+
+# Operations that may load the search model. While the app runs they are handed to it, so that it alone holds one.
+MODEL_OPERATIONS = frozenset(
+    {"briefing.start", "briefing.prompt", "project.resolve", "memory.recall", "memory.inspect"}
+)
 
 
 def domain_operations(domain: str) -> dict[str, "Operation"]:

@@ -1,49 +1,26 @@
-"""The dispatcher: the one way in to every operation, and the one place that wires the layers together.
+"""The dispatcher: the one way in to every operation.
 
+It checks the arguments, finds the project, applies policy, takes the lock, runs the function and logs what changed.
 Importing this module is cheap. The store and each domain load when a call first needs them.
 """
 
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from memhub.core.call import DISPATCHER, Call, Caller, Progress, Scope
+from memhub.core.call import Call, Caller, Progress
 from memhub.core.errors import HubError, Refused, as_hub_error, unexpected
 from memhub.core.paths import Home
 from memhub.core.relay import relay, running_app
-from memhub.core.text import Translate
-from memhub.domains import find_operation, public_operations
+from memhub.core.text import Text, Translate
+from memhub.domains import MODEL_OPERATIONS, find_operation
 
 if TYPE_CHECKING:
     from memhub.core.operation import Operation
-    from memhub.projects.callers import Whereabouts
-    from memhub.projects.place import Place
     from memhub.projects.resolve import Sighting
     from memhub.store.receipts import Receipt
-
-# Operations that may load the search model. While the app runs they are handed to it, so that it alone holds one.
-MODEL_OPERATIONS = frozenset(
-    {"briefing.start", "briefing.prompt", "project.resolve", "memory.recall", "memory.inspect"}
-)
-
-# Operations that keep copies of records outside the store. They run after anything is destroyed or revoked.
-AFTER_DESTROY = ("briefing.purge",)
-# The same for what runs keep of tasks and messages.
-AFTER_DESTROYING_WORK = ("run.sweep",)
-
-# Before these, every checkout is looked at. Any other call looks only at those of its own project.
-_ABOUT_ALL_PROJECTS = frozenset(
-    {"project.similar", "project.show", "project.init", "project.bind", "project.merge", "project.file"}
-    | {"sync.now", "sync.add", "data.export", "data.import", "dispatch.run"}
-)
-# Like a save, these say when their project is kept apart from one that may be the same.
-_SAYING_DOUBTS = frozenset({"memory.recall", "briefing.fetch", "briefing.show"})
-_FOLLOW_WAIT_SECONDS = 0.25
-_KEEPER = Caller("memhub", "background")
 
 
 class Hub:
@@ -68,21 +45,19 @@ class Hub:
         With `is_unattended` nobody reads the result, so its notices are kept for Home.
         """
         with self._explaining_failures(name):
-            if name in MODEL_OPERATIONS and (answer := self._ask_app(name, arguments, caller)) is not None:
+            if (answer := self._ask_app(name, arguments, caller)) is not None:
                 return answer
-            call = Call(self.home, caller.tidied(), partial(self._run_nested, caller, translate), translate)
-            call.operations, call.task_added, call.task_moved = public_operations, _task_added, _task_moved
-            call.is_unattended = is_unattended or caller.via in ("background", DISPATCHER.via)
+            call = Call(self.home, caller.tidied(), self.run_nested, translate)
+            call.is_unattended = is_unattended or caller.is_memhub
             if progress:
                 call.progress = progress
             try:
-                return self._dispatch(find_operation(name), arguments, call)
-            except Refused as refusal:
-                _record_refusal(refusal)
-                raise
+                return _answer(find_operation(name), arguments, call)
             finally:
                 if call.notices and call.is_unattended:
-                    import_module("memhub.store.notices").keep(call.notices)
+                    from memhub.store import notices
+
+                    notices.keep(call.notices)
 
     def close(self) -> None:
         """Close this thread's connection. The next call opens a new one."""
@@ -91,69 +66,34 @@ class Hub:
         db.close()
 
     def _ask_app(self, name: str, arguments: Mapping[str, Any], caller: Caller) -> dict[str, Any] | None:
-        app = None if self.is_app else running_app(self.home)
+        app = running_app(self.home) if name in MODEL_OPERATIONS and not self.is_app else None
         answer = relay(app, name, arguments, caller) if app else None
         if answer is not None and (loaded := sys.modules.get("memhub.search.loaded")):
             loaded.release()  # This process may have loaded the model before the app started.
         return answer
 
-    def _run_nested(
-        self,
-        caller: Caller,
-        translate: Translate,
-        name: str,
-        arguments: dict[str, Any],
-        as_caller: Caller | None = None,
-    ) -> dict[str, Any]:
-        return self.call(name, arguments, as_caller or caller, translate=translate)
+    def run_nested(
+        self, outer: Call, function: Callable[..., Any], args: tuple[Any, ...], named: dict[str, Any]
+    ) -> Any:
+        from msgspec import convert
 
-    def _dispatch(self, operation: "Operation", arguments: Mapping[str, Any], call: Call) -> dict[str, Any]:
-        from memhub.core.inputs import KEEP_ORIGINAL, check_arguments
-        from memhub.core.operation import Effect, builtins
-        from memhub.store.database import db
-        from memhub.store.receipts import Receipt, Repeated
+        from memhub.core.operation import BY_FUNCTION
 
-        if operation.person_only and not call.caller.is_person:
-            raise Refused(
-                "Only a person may do this ({name}). Ask the user to do it in the MemHub window.",
-                name=operation.name,
-            )
-        is_write = operation.effect is not Effect.READ
-        values, masked = check_arguments(operation.parameters, arguments, is_write=is_write)
-        if values.get(KEEP_ORIGINAL):
-            if not call.caller.is_user:
-                raise Refused("Only the user may keep words that look like a secret. They can do so in the window.")
-            values, masked = check_arguments(operation.parameters, arguments, is_write=True, masks=False)
-        if masked:
-            _mention_masked(call, masked)
-
-        db.use(self.home)
-        key = values.pop("idempotency_key", None)
-        receipt = Receipt(call, key, operation.name, values) if key else None
-        where = _find_project(operation, values, call)
-        sighting = where.sighting if where and is_write else None
-        call.transaction = partial(_transaction, operation, call, sighting, receipt)
-        try:
-            _check_policy(operation, values, call, receipt)
-            result = _run(operation, values, call, receipt)
-        except Repeated as repeated:
-            call.notice("This request had already been carried out, so nothing more was changed.")
-            return repeated.receipt.replay(partial(_show, call)) | {
-                "repeated": True,
-                "notices": builtins(call.notices, call.translate),
-            }
-        for action in call.after_commit:
-            action()
-        spares_records = values.get("dry_run") or operation.name == "backup.prune"
-        if (operation.effect is Effect.DESTROY and not spares_records) or operation.name == "memory.revoke":
-            _purge_copies(call, operation.name)
-
-        answer: dict[str, Any] = builtins(result, call.translate)
-        if masked and any(parameter.name == KEEP_ORIGINAL for parameter in operation.parameters):
-            answer["masked"] = masked
-        if where and not operation.name.startswith("graph."):  # Its results are server-memory's, key for key.
-            _explain_project(operation.name, where, call, answer)
-        return answer | {"notices": builtins(call.notices, call.translate)} if call.notices else answer
+        operation = BY_FUNCTION[function]
+        arguments = {
+            parameter.name: value for parameter, value in zip(operation.parameters, args, strict=False)
+        } | named
+        if outer.inner_project:
+            arguments["project"] = outer.inner_project
+        call = Call(self.home, outer.caller.tidied(), self.run_nested, outer.translate, erased=outer.erased)
+        with self._explaining_failures(operation.name):
+            if (answer := self._ask_app(operation.name, arguments, call.caller)) is None:
+                result, _ = _dispatch(operation, arguments, call)
+            else:
+                result = convert(answer, operation.result_type)
+                call.notices += (Text("{p0}", p0=notice) for notice in answer.get("notices", ()))
+        outer.notices += [notice for notice in call.notices if notice not in outer.notices]
+        return result
 
     @contextmanager
     def _explaining_failures(self, name: str) -> Iterator[None]:
@@ -171,48 +111,89 @@ class Hub:
             raise explain_failure(error, self.home.database) or unexpected(error, log_path(self.home)) from error
 
 
-def _mention_masked(call: Call, masked: list[str]) -> None:
-    call.notice(
-        "Masked {count} secret(s) before saving: {words}. Keep credentials out of MemHub.",
-        count=len(masked),
-        words=[f"“{each}”" for each in masked[:10]],
-    )
+def _answer(operation: "Operation", arguments: Mapping[str, Any], call: Call) -> dict[str, Any]:
+    from memhub.core.inputs import KEEP_ORIGINAL
+    from memhub.core.operation import builtins
+    from memhub.store.receipts import Repeated
+
+    answer: dict[str, Any]
+    try:
+        result, masked = _dispatch(operation, arguments, call)
+    except Repeated as repeated:
+        call.notice("This request had already been carried out, so nothing more was changed.")
+        answer = repeated.receipt.replay(partial(_show, call)) | {"repeated": True}
+    else:
+        answer = builtins(result, call.translate)
+        if masked and any(parameter.name == KEEP_ORIGINAL for parameter in operation.parameters):
+            answer["masked"] = masked
+    if call.erased and call.home.database.exists():  # A store that was purged whole must not be made again.
+        _announce_erased(call)
+    return answer | {"notices": builtins(call.notices, call.translate)} if call.notices else answer
+
+
+def _dispatch(operation: "Operation", arguments: Mapping[str, Any], call: Call) -> tuple[Any, list[str]]:
+    """The operation's result, and a hint at each secret that was masked in its arguments."""
+    from memhub.core.operation import Effect
+    from memhub.store.database import db
+    from memhub.store.receipts import Receipt
+
+    values, masked = _checked(operation, arguments, call)
+    db.use(call.home)
+    key = values.pop("idempotency_key", None)
+    receipt = Receipt(call, key, operation.name, values) if key else None
+    where = None
+    if operation.scoped or operation.about_all_projects or call.caller.via == "mcp":
+        from memhub import scoping
+
+        where = scoping.find_project(operation, values, call)
+    sighting = where.sighting if where and operation.effect is not Effect.READ else None
+    call.transaction = partial(_transaction, operation, call, sighting, receipt)
+    try:
+        _check_policy(operation, values, call, receipt)
+        result = _run(operation, values, call, receipt)
+    except Refused as refusal:
+        if refusal.aftermath and not db.connection().in_transaction:
+            record, refusal.aftermath = refusal.aftermath, None
+            record()
+        raise
+    for action in call.after_commit:
+        action()
+    if where:
+        scoping.explain_project(operation.name, where, call, result)
+    return result, masked
+
+
+def _checked(operation: "Operation", arguments: Mapping[str, Any], call: Call) -> tuple[dict[str, Any], list[str]]:
+    from memhub.core.inputs import KEEP_ORIGINAL, check_arguments
+    from memhub.core.operation import Effect
+
+    if operation.person_only and not call.caller.is_person:
+        raise Refused(
+            "Only a person may do this ({name}). Ask the user to do it in the MemHub window.", name=operation.name
+        )
+    values, masked = check_arguments(operation.parameters, arguments, is_write=operation.effect is not Effect.READ)
+    if values.get(KEEP_ORIGINAL):
+        if not call.caller.is_user:
+            raise Refused("Only the user may keep words that look like a secret. They can do so in the window.")
+        values, masked = check_arguments(operation.parameters, arguments, is_write=True, masks=False)
+    if masked:
+        call.notice(
+            "Masked {count} secret(s) before saving: {words}. Keep credentials out of MemHub.",
+            count=len(masked),
+            words=[f"“{each}”" for each in masked[:10]],
+        )
+    return values, masked
 
 
 def _check_policy(operation: "Operation", values: dict[str, Any], call: Call, receipt: "Receipt | None") -> None:
-    """With no rule or role that could apply and nothing to destroy, this is one small query and loads nothing."""
-    from memhub.core.operation import Effect
-    from memhub.store.database import sql
+    from memhub.policy.applies import may_apply
 
-    caller = call.caller
-    if not caller.is_agent:
-        return
-    has_role = (
-        "SELECT 1 FROM agent, link WHERE name = ? COLLATE NOCASE AND source_id = agent.id AND link.deleted_at IS NULL"
-    )
-    has_rules = sql(f"SELECT 1 FROM policy_rule UNION ALL {has_role} LIMIT 1", caller.name).fetchone()
-    if has_rules or operation.effect is Effect.DESTROY:
+    if call.caller.is_agent and may_apply(call.caller, operation):
         from memhub.automation.vetting import vet
 
         if receipt:  # A retry of what was allowed once needs no second approval.
             receipt.check()
         vet(call, operation, values)
-
-
-def _record_refusal(refusal: Refused) -> None:
-    from memhub.store.database import db
-
-    if refusal.aftermath and not db.connection().in_transaction:
-        record, refusal.aftermath = refusal.aftermath, None
-        record()
-
-
-def _task_added(*arguments: Any) -> None:
-    import_module("memhub.automation.guard").task_added(*arguments)
-
-
-def _task_moved(*arguments: Any) -> None:
-    import_module("memhub.automation.guard").task_moved(*arguments)
 
 
 def _run(operation: "Operation", values: dict[str, Any], call: Call, receipt: "Receipt | None") -> Any:
@@ -240,75 +221,26 @@ def _run(operation: "Operation", values: dict[str, Any], call: Call, receipt: "R
 
 def _show(call: Call, record_type: str, id: str) -> dict[str, Any]:
     """A record as its own `show` operation gives it."""
-    name = f"{record_type}.show"
-    return call.run(name, {find_operation(name).parameters[0].name: id})
+    from memhub.core.operation import builtins
+
+    shown: dict[str, Any] = builtins(
+        call.quietly().run(find_operation(f"{record_type}.show").function, id), call.translate
+    )
+    return shown
 
 
-def _purge_copies(call: Call, after: str) -> None:
-    if not call.home.database.exists():  # The whole store was purged, and must not be made again.
-        return
-    for name in AFTER_DESTROY + AFTER_DESTROYING_WORK * after.startswith(("task.", "message.")):
-        try:
-            call.run(name, {})
-        except HubError as error:  # What was asked for is done, so this is no failure of the call.
-            call.notice("A copy outside the store may remain. {cause}", cause=error)
-
-
-def _find_project(operation: "Operation", values: dict[str, Any], call: Call) -> "Whereabouts | None":
-    """Work out the call's project. This reads the caller's repository, so it comes before the lock."""
-    if operation.name in _ABOUT_ALL_PROJECTS:
-        _follow_checkouts(call, None)
-    if not (operation.scoped or call.caller.via == "mcp"):
-        return None
-    from memhub.core.operation import Effect
-    from memhub.projects.callers import placed, whereabouts
-
-    call.caller = placed(call, lambda: import_module("memhub.collab.presence").hooks_folder(call))
-    if not operation.scoped:
-        return None
-    where = whereabouts(call, operation.name, values.pop("project", None), values)
-    call.scope, place = where.scope(), where.sighting.place if where.sighting else None
-    is_write = operation.effect is not Effect.READ and call.caller.via != "hook"
-    # Before a project is made, any known checkout may turn out to have come to the same remote.
-    concerned = None if is_write and place and not call.scope.project_id else call.scope.project_ids
-    followed = _follow_checkouts(call, concerned, place)
-    if followed:
-        call.scope = where.scope()
-    elif followed is False and call.caller.via == "hook":  # Silence is better than another project's memories.
-        call.scope = Scope(root=call.scope.root, is_open=False)
-    if is_write and where.sighting:
-        where.sighting.prepared()
-    return where
-
-
-def _follow_checkouts(call: Call, project_ids: list[str | None] | None, here: "Place | None" = None) -> bool | None:
-    """Part the checkouts that have come to differ. True if any was changed, False if one should have been."""
-    from memhub.projects.checkouts import changes
-    from memhub.projects.models import all_projects
-    from memhub.store import activity
+def _announce_erased(call: Call) -> None:
+    from memhub.events import RecordsErased, publish
+    from memhub.store import local
     from memhub.store.database import CANNOT_WRITE, writing
 
-    found = changes([each for each in all_projects() if project_ids is None or each.id in project_ids], here)
-    if not found:
-        return None
-    may_part, own = any(change.may_part for change in found), replace(call, caller=_KEEPER, touches=[])
-    follow = import_module("memhub.transfer.parting").follow
     try:
-        with writing(None if may_part and call.caller.via != "hook" else _FOLLOW_WAIT_SECONDS):
-            follow(own, found)
-            activity.record(own, "project.follow")
-    except CANNOT_WRITE:
-        return False if may_part else None
-    return True
-
-
-def _explain_project(name: str, where: "Whereabouts", call: Call, answer: dict[str, Any]) -> None:
-    from memhub.projects.callers import explain_save
-
-    if where.is_save:
-        explain_save(call, where, answer.get("project_id", call.scope.project_id))
-    if where.sighting and (where.is_save or name in _SAYING_DOUBTS):
-        import_module("memhub.projects.similar").mention_doubt(call, where.sighting)
+        publish(call, RecordsErased(frozenset(call.erased)))
+    except (HubError, OSError) as error:  # What was asked for is done, so this is no failure of the call.
+        cause = error if isinstance(error, HubError) else as_hub_error(error)
+        call.notice("A copy outside the store may remain. {cause}", cause=cause)
+    with suppress(*CANNOT_WRITE), writing():
+        local.clear_erased(call.erased)
 
 
 @contextmanager
@@ -319,8 +251,9 @@ def _transaction(
     receipt: "Receipt | None",
     wait_seconds: float | None = None,
 ) -> Iterator[None]:
+    from memhub.core.operation import Effect
     from memhub.projects.callers import noting_checkout
-    from memhub.store import activity
+    from memhub.store import activity, local
     from memhub.store.database import db, writing
 
     with writing(wait_seconds):
@@ -337,3 +270,5 @@ def _transaction(
         if receipt and call.touches:
             receipt.begin(call)
         activity.record(call, operation.name)
+        if operation.effect is not Effect.READ and call.caller.via != "hook":
+            call.erased |= local.erased_types()

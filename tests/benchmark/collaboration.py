@@ -78,7 +78,7 @@ def _build(size, folder):
     projects = [user("project.add", name=name)["id"] for name in ("shop", "blog", "api", "docs")]
     role = user("role.edit", name="product", members=["codex", "gemini"])["id"]
     recipients = (*TOOLS, "user", f"role:{role}")
-    call = Call(hub.home, Caller("claude-code"), lambda name, arguments: user(name, **arguments))
+    call = Call(hub.home, Caller("claude-code"), hub.run_nested)
     with writing():
         for number in range(size):
             task = Task(title=f"Task number {number}", author="user", project_id=projects[number % 4])

@@ -53,7 +53,7 @@ class _Years:
     def pass_one_moment(self, number):
         author, project_id = self.uneven(AUTHORS), self.uneven(self.projects)
         moment = clock.stamp(datetime.now(UTC) - timedelta(days=_DAYS * (1 - number / self.size)))
-        call = Call(self.user.hub.home, Caller(author, "mcp"), self.user)
+        call = Call(self.user.hub.home, Caller(author, "mcp"), self.user.hub.run_nested)
         shared = {"author": author, "project_id": project_id, "created_at": moment}
         memory = self.memory(call, number, shared)
         self.message(call, number, shared)

@@ -79,7 +79,7 @@ def preview(call: Call, *, project: OnlyIn = None) -> Preview:
     return Preview(local.setting("dispatch.enabled"), _keeper(call.home), shown, held, local.setting("paused"))
 
 
-@operation("dispatch.run", Effect.WRITE, person_only=True, lock="manual")
+@operation("dispatch.run", Effect.WRITE, person_only=True, lock="manual", about_all_projects=True)
 def run(
     call: Call,
     *,

@@ -1,4 +1,4 @@
-"""The gates' hold on the task board. `hub.py` has the board call here when a task is added or moved."""
+"""The gates' hold on the task board. The board tells this module when a task is added or moved."""
 
 from contextlib import suppress
 
@@ -8,10 +8,15 @@ from memhub.automation.terms import Command, Terms, parse, terms_of
 from memhub.collab.models import FINISHED, WORKING, Task
 from memhub.core.call import Call
 from memhub.core.errors import InvalidInput, Refused
+from memhub.events import TaskAdded, TaskMoved
 from memhub.store import local
 
 
-def task_added(call: Call, task: Task, verify: str = "", review: bool = False, isolate: bool | None = None) -> None:
+def task_added(call: Call, event: TaskAdded) -> None:
+    prepare(call, Task.find(event.task_id), event.verify, event.review, event.isolate)
+
+
+def prepare(call: Call, task: Task, verify: str = "", review: bool = False, isolate: bool | None = None) -> None:
     moves.issue_ticket(task)
     is_isolated = local.setting("dispatch.isolate") if isolate is None else isolate
     Workspace(id=task.id, project_id=task.project_id, root=call.scope.root, is_isolated=is_isolated).store()
@@ -35,8 +40,8 @@ def set_gate(call: Call, task: Task, terms: Terms, typed: list[Command] | None =
             call.notice("This will not run until the user approves it: {command}", command=command.line)
 
 
-def task_moved(call: Call, task: Task, before: str) -> None:
-    """Called inside the move's transaction, so raising undoes it."""
+def task_moved(call: Call, event: TaskMoved) -> None:
+    task, before = Task.find(event.task_id), event.status_before
     step, gate, job = WorkflowStep.of(task.id), Gate.of(task.id), Job.live_for(task.id)
     if task.status == before and task.status != "needs_verification":
         return

@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 from memhub.automation.lookup import in_scope
 from memhub.automation.models import LIVE, Job, Run
 from memhub.automation.runs import seconds_of
+from memhub.briefing import showing
 from memhub.collab import fields
 from memhub.core import clock
 from memhub.core.call import Call
@@ -114,14 +115,12 @@ def _memory_use(call: Call, since: str) -> list[MemoryUse]:
     saving = f"SELECT author, count(*) FROM memory WHERE {kept_states} AND created_at >= ? AND {scope} GROUP BY 1"
     saved, told = Counter(dict(sql(saving, since, *values).fetchall())), Counter[str]()
     project = None if call.scope.is_open else call.scope.project_id or "global"
-    served = call.run(
-        "briefing.served", {"project": project, "limit": 500}, as_caller=call.caller._replace(folder=None)
-    )
-    ids = json.dumps([id for conversation in served["conversations"] for id in conversation["ids"]])
+    served = call.on_behalf_of(call.caller._replace(folder=None)).within(project).run(showing.served, limit=500)
+    ids = json.dumps([id for conversation in served.conversations for id in conversation.ids])
     kept = {id for (id,) in sql("SELECT id FROM memory WHERE id IN (SELECT value FROM json_each(?))", ids)}
-    for conversation in served["conversations"]:
-        if conversation["updated_at"] >= since:
-            told[conversation["client"]] += len(kept.intersection(conversation["ids"]))
+    for conversation in served.conversations:
+        if conversation.updated_at >= since:
+            told[conversation.client] += len(kept.intersection(conversation.ids))
     recalling = f"SELECT client, count(*) FROM recall WHERE created_at >= ? AND {scope} GROUP BY 1"
     recalls = Counter(dict(sql(recalling, since, *values).fetchall()))
     busiest = (saved + told + recalls).most_common(12)

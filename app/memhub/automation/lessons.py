@@ -65,12 +65,16 @@ def learn_from(call: Call, task: Task) -> None:
 
 
 def apply(call: Call, approval: Approval) -> None:
+    # Every finished task loads this module, and few need these.
+    from memhub.clients.skills.revising import revise
+    from memhub.memory.saving import remember
+
     if approval.kind == "skill":
-        call.run("skill.revise", {"text": approval.subject, **approval.payload})
+        call.run(revise, text=approval.subject, **approval.payload)
     else:
         origin = {"task": approval.task_id} if approval.task_id else {}
-        lesson = {"text": approval.subject, "kind": "lesson", "reason": approval.reason, "provenance": origin}
-        call.run("memory.remember", lesson | {"project": approval.project_id or GLOBAL})
+        in_project = call.within(approval.project_id or GLOBAL)
+        in_project.run(remember, approval.subject, kind="lesson", reason=approval.reason, provenance=origin)
 
 
 def _put_forward(

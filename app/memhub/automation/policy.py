@@ -16,6 +16,7 @@ from memhub.core.errors import InvalidInput, NotFound, unknown
 from memhub.core.operation import Effect, Operation, operation
 from memhub.core.shapes import Deleted, Limit
 from memhub.core.text import Text
+from memhub.domains import public_operations
 from memhub.projects.models import project_names
 from memhub.teams.actions import ACTIONS, known_pattern
 
@@ -100,7 +101,7 @@ def add(
     """Add a rule for agents. The most specific rule wins, then the highest priority, then the newest."""
     rule = PolicyRule.create(
         decision=decision,
-        operation=known_pattern(call, operation),
+        operation=known_pattern(operation),
         actor=_actor(call, actor),
         project_id=named_project(call, project),
         scope=scope,
@@ -141,10 +142,10 @@ def check(
     scope: Annotated[Reach, "Whose thing it is done to."] = "project",
 ) -> Answer:
     """Say whether an agent may do something, and by which rule."""
-    name = known_pattern(call, operation)
+    name = known_pattern(operation)
     address = addresses.resolve(call, actor) if actor else presence.identify(call).address
     holder = Holder(*address.split(":", 2)[1:]) if address.startswith("session:") else Holder(address)
-    declared = call.operations().get(name)
+    declared = public_operations().get(name)
     if holder.name == PERSON and call.caller.is_person:
         ruling = Ruling("allow", Text("policy binds agents, and never the user"))
     elif name in ACTIONS:

@@ -1,11 +1,11 @@
 """What a dispatched tool is told."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from memhub.automation import moves, rules, steps
 from memhub.automation.models import Expects, Job, Run, WorkflowStep
 from memhub.automation.terms import Command, Terms
+from memhub.briefing.showing import Briefing
 from memhub.collab.messages import thread_of
 from memhub.collab.models import Holder, Message, Task
 from memhub.collab.task_views import notes_of
@@ -56,14 +56,14 @@ def for_message(message: Message) -> str:
     )
 
 
-def background(briefing: dict[str, Any]) -> str:
+def background(briefing: Briefing) -> str:
     """A briefing without the tool's other work, which is for runs of its own, under its own gates."""
     blocks = [
-        "\n".join([f"## {section['title']}", *(item["text"] for item in section["items"])])
-        for section in briefing["sections"]
-        if section["items"] and section["name"] not in _OTHER_WORK
+        "\n".join([f"## {section.title}", *(item.text for item in section.items)])
+        for section in briefing.sections
+        if section.items and section.name not in _OTHER_WORK
     ]
-    heading = briefing["text"].partition("\n\n")[0]
+    heading = briefing.text.partition("\n\n")[0]
     return "\n\n".join([heading, *blocks]) if blocks else ""
 
 

@@ -19,6 +19,7 @@ from memhub.core.errors import InvalidInput, NotFound
 from memhub.core.operation import Effect, operation
 from memhub.core.text import N_, Text
 from memhub.core.tool_names import agent_name
+from memhub.teams import agents
 from memhub.teams.membership import members_of
 from memhub.teams.models import Agent, Role, Team
 
@@ -77,7 +78,7 @@ def set_runner(
     if unrestricted is not None:
         runner.is_unrestricted = unrestricted
     if runner.name not in CLIENTS and agent is None:
-        call.run("agent.add", {"name": runner.name})
+        call.quietly().run(agents.add, runner.name)
     runner.store()
     call.touch("changed", "runner", runner.name)
     return _view(runner.name)

@@ -17,8 +17,9 @@ from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.operation import Effect, operation
 from memhub.core.shapes import Limit
+from memhub.events import RecordsErased
 from memhub.projects.models import project_names
-from memhub.store.database import change, sql
+from memhub.store.database import change, empty_journal, sql
 
 RunId = Annotated[str, "The run's id, or the start of it."]
 
@@ -138,6 +139,11 @@ def diff(call: Call, id: RunId) -> Diff:
     """Show the change that a run was judged on."""
     path = processes.diff_path(call.home, find(Run, id).id)
     return Diff(path.read_bytes().decode(errors="replace") if path.exists() else "")
+
+
+def records_erased(call: Call, event: RecordsErased) -> None:
+    if event.record_types & {"task", "message"} and call.run(sweep).runs:
+        empty_journal()
 
 
 @operation("run.sweep", Effect.WRITE, lock="manual", internal=True)

@@ -10,6 +10,7 @@ from memhub.automation.lookup import find
 from memhub.automation.models import WRITING, Job, Run, Workspace
 from memhub.automation.setbacks import Setback
 from memhub.automation.terms import terms_of
+from memhub.briefing import showing
 from memhub.collab import leases, unread
 from memhub.collab.models import Message, Presence, Task
 from memhub.collab.status import move, overruns
@@ -194,6 +195,6 @@ def _conversation(job: Job, checkout: Checkout) -> str | None:
 def _briefing(call: Call, job: Job) -> str:
     """A tool need not be connected to be run, so it may have no hook to brief it."""
     with suppress(HubError):
-        told = call.run("briefing.show", {"project": job.project_id or GLOBAL}, as_caller=Caller(job.tool, "run"))
-        return "" if told["paused"] else prompts.background(told)
+        told = call.quietly().on_behalf_of(Caller(job.tool, "run")).within(job.project_id or GLOBAL).run(showing.show)
+        return "" if told.paused else prompts.background(told)
     return ""

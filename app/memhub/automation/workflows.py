@@ -215,7 +215,7 @@ def _review_step(call: Call, id: str) -> WorkflowStep:
         return named
     if named is None and moves.live_task(id):
         raise InvalidInput("{id} is not part of a workflow. Answer its review request, or move the task.", id=id)
-    mine = addresses.reaching(call, presence.identify(call))
+    mine = addresses.reaching(presence.identify(call))
     waiting = [s for s in find_workflow(id).steps() if s.expects == "verdict" and s.verdict != "approve"]
     if not waiting:
         raise InvalidInput("No review of {id} is outstanding. Show the workflow to see its steps.", id=id)
@@ -225,7 +225,7 @@ def _review_step(call: Call, id: str) -> WorkflowStep:
 def _require_reviewer(call: Call, step: WorkflowStep, task: Task) -> None:
     if call.caller.is_user:
         return
-    if step.participant not in addresses.reaching(call, presence.identify(call)) or call.caller.name == "user":
+    if step.participant not in addresses.reaching(presence.identify(call)) or call.caller.name == "user":
         raise Refused("This review is for {name}. Leave it to them.", name=addresses.shown(step.participant))
     if task.status == "blocked":
         raise Refused("{id} is blocked. Ask the user to reopen it.", id=task.id)

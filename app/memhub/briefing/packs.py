@@ -17,6 +17,7 @@ from memhub.core.shapes import AllProjects, Deleted
 from memhub.memory import filters
 from memhub.memory.lifecycle import find_all
 from memhub.memory.models import CURRENT
+from memhub.memory.recall import recall
 from memhub.projects.models import GLOBAL, project_names
 from memhub.store import local, trash
 from memhub.store.database import reading, sql
@@ -62,9 +63,10 @@ def add(
     chosen = [memory.id for memory in find_all(ids or [])]
     if query or tags or linked_to:
         project = None if call.scope.is_open else call.scope.project_id or GLOBAL
-        asked = {"query": query, "tags": tags, "linked_to": linked_to, "limit": limit, "project": project}
-        hits = call.run("memory.recall", asked)["results"]
-        chosen += (hit["id"] for hit in [hit for hit in hits if hit["strength"] == "strong"] or hits)
+        hits = (
+            call.quietly().within(project).run(recall, query or "", tags=tags, linked_to=linked_to, limit=limit).results
+        )
+        chosen += (hit.id for hit in [hit for hit in hits if hit.strength == "strong"] or hits)
     elif not chosen:
         chosen = compose(call).ids
     if not _current(chosen):

@@ -15,6 +15,7 @@ from memhub.core.errors import Unavailable
 from memhub.core.files import locked, write_atomically
 from memhub.core.operation import Effect, operation
 from memhub.core.shapes import AllProjects
+from memhub.events import RecordsErased
 from memhub.memory import filters
 from memhub.projects.facts import current_facts
 from memhub.projects.models import project_names
@@ -62,16 +63,18 @@ def refresh(call: Call) -> Refreshed:
     return Refreshed(str(call.home.root), written)
 
 
-@operation("briefing.purge", Effect.READ, lock="manual", internal=True)
-def purge(call: Call) -> Refreshed:
+def records_erased(call: Call, event: RecordsErased) -> None:
     """Rewrite the snapshots that exist. They are removed first, so that no failure leaves forgotten text in one."""
+    if event.record_types <= {"link", "feedback"}:  # No snapshot shows these.
+        return
     with _writing_files(call):
         present = [kind for kind, name in FILES.items() if (call.home.root / name).exists()]
         for kind in present:
             (call.home.root / FILES[kind]).resolve().unlink()
         for leftover in call.home.root.glob(".*.md.*.tmp"):  # From a writer that was killed.
             leftover.unlink()
-        return Refreshed(str(call.home.root), [FILES[kind] for kind in present if _write(call, kind)])
+        for kind in present:
+            _write(call, kind)
 
 
 @contextmanager

@@ -17,6 +17,7 @@ from memhub.core.operation import Effect, operation
 from memhub.core.relay import running_app
 from memhub.core.shapes import DryRun
 from memhub.store.database import db
+from memhub.upkeep import autostart
 
 
 class Uninstalled(ClientChanges):
@@ -94,10 +95,10 @@ def _each_change_once(clients: list[ClientChange]) -> list[ClientChange]:
 
 
 def _stop_starting_at_login(call: Call, dry_run: bool) -> str | None:
-    autostart = call.run("autostart.show", {})
-    if autostart["has_entry"] and not dry_run:
-        call.run("autostart.disable", {})
-    return autostart["location"] if autostart["has_entry"] else None
+    login = call.run(autostart.show)
+    if login.has_entry and not dry_run:
+        call.run(autostart.disable)
+    return login.location if login.has_entry else None
 
 
 def _purge(call: Call) -> list[str]:

@@ -7,6 +7,8 @@ from memhub.core.tool_names import agent_name
 from memhub.store.database import sql
 from memhub.store.labels import label
 from memhub.store.records import Ref
+from memhub.teams.directory import GROUP_KINDS, address_of, group_addresses
+from memhub.teams.membership import members_of
 
 HELP = "a tool or agent, role:NAME, team:NAME, 'user', 'all', or one conversation as session:TOOL:ID"
 
@@ -23,27 +25,26 @@ def resolve(call: Call, given: str) -> str:
     if given.casefold().startswith("session:"):
         return _conversation(given)
     seen = [row[0] for row in sql("SELECT DISTINCT name FROM presence")]
-    return str(call.run("agent.resolve", {"name": given, "seen": [call.caller.name, *seen]})["address"])
+    return address_of(given, [call.caller.name, *seen])
 
 
 def recipient(call: Call, given: str) -> str:
     """`resolve`, for something that is being sent: the sender is told if it reaches nobody."""
     address = resolve(call, given)
     kind, _, id = address.partition(":")
-    if kind in ("role", "team") and not call.run("agent.members", {"kind": kind, "id": id})["addresses"]:
+    if kind in GROUP_KINDS and not members_of(GROUP_KINDS[kind].find(id)):
         call.notice("{name} has no members, so nobody is told until an agent joins it.", name=shown(address))
     return address
 
 
-def reaching(call: Call, holder: Holder) -> list[str]:
+def reaching(holder: Holder) -> list[str]:
     """Every address that reaches this holder."""
-    groups = call.run("agent.groups", {"name": holder.name})["addresses"]
-    return list(dict.fromkeys([holder.address, holder.name, *groups, EVERYONE]))
+    return list(dict.fromkeys([holder.address, holder.name, *group_addresses(holder.name), EVERYONE]))
 
 
 def shown(address: str) -> str:
     kind, _, id = address.partition(":")
-    return f"{kind}:{label(Ref(kind, id)) or id}" if kind in ("role", "team") else address
+    return f"{kind}:{label(Ref(kind, id)) or id}" if kind in GROUP_KINDS else address
 
 
 def _conversation(given: str) -> str:

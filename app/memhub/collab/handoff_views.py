@@ -46,12 +46,14 @@ def handoff_view(handoff: Handoff) -> HandoffView:
 
 
 def handoff_detail(call: Call, handoff: Handoff) -> HandoffDetail:
+    from memhub.memory.browsing import show as show_memory  # Most tasks have no handoff.
+
     memories = []
     for id in handoff.memory_ids:
         with suppress(NotFound, Refused):
-            memory = call.run("memory.show", {"id": id})
-            if memory["state"] == "active":
-                memories.append(Relevant(id, memory["text"]))
+            memory = call.run(show_memory, id)
+            if memory.state == "active":
+                memories.append(Relevant(id, memory.text))
     return HandoffDetail(**_fields(handoff), memories=memories)
 
 

@@ -8,8 +8,9 @@ from msgspec import Struct
 from memhub.collab import addresses, assignments, fields, leases, presence
 from memhub.collab.handoff_views import HandoffDetail, HandoffView, handoff_detail, handoff_view
 from memhub.collab.models import Handoff, Holder, Task
-from memhub.collab.status import close_handoffs, find_task, move, require_unfinished
+from memhub.collab.status import accept_handoff, close_handoffs, find_task, move, require_unfinished
 from memhub.collab.task_views import notes_of
+from memhub.collab.working import claim
 from memhub.core import clock
 from memhub.core.call import PERSON, Call
 from memhub.core.errors import Conflict, InvalidInput, Refused
@@ -122,7 +123,7 @@ def take(call: Call, id: HandoffId) -> HandoffDetail:
     presence.check_in(call)
     handoff = Handoff.find(id)
     if handoff.status == "closed" or (
-        handoff.status == "taken" and not handoff.task_id and not _is_last(call, handoff)
+        handoff.status == "taken" and not handoff.task_id and handoff.participants[-1] != call.caller.name
     ):
         raise Conflict(
             "{id} is already {status}; {name} had it last. Take other work.",
@@ -130,9 +131,9 @@ def take(call: Call, id: HandoffId) -> HandoffDetail:
             status=handoff.status,
             name=handoff.participants[-1],
         )
-    accept(call, handoff)
+    accept_handoff(call, handoff)
     if handoff.task_id:
-        call.run("task.claim", {"id": handoff.task_id})
+        call.run(claim, handoff.task_id)
     return handoff_detail(call, handoff)
 
 
@@ -162,17 +163,6 @@ def delete(call: Call, id: HandoffId) -> Deleted:
     handoff = Handoff.find(id)
     handoff.erase(call)
     return Deleted([handoff.id])
-
-
-def accept(call: Call, handoff: Handoff) -> None:
-    if handoff.status != "taken" or not _is_last(call, handoff):
-        handoff.status = "taken"
-        handoff.participants = [*(name for name in handoff.participants if name != call.caller.name), call.caller.name]
-        handoff.commit(call, "took")
-
-
-def _is_last(call: Call, handoff: Handoff) -> bool:
-    return handoff.participants[-1] == call.caller.name
 
 
 def _join(call: Call, handoff: Handoff) -> None:
@@ -215,13 +205,14 @@ def _notes(task: Task) -> str:
 
 
 def _relevant_memories(call: Call, handoff: Handoff, project_id: str | None) -> list[str]:
+    from memhub.memory.recall import recall  # It loads the search, which only saving a handoff needs.
+
     query = f"{handoff.title}\n{handoff.next[:300]}".strip()
     try:
-        hits = call.run("memory.recall", {"query": query, "project": project_id or GLOBAL, "limit": _MAX_MEMORIES})
+        hits = call.quietly().within(project_id or GLOBAL).run(recall, query, limit=_MAX_MEMORIES).results
     except Refused:
         return []
-    strong = [hit["id"] for hit in hits["results"] if hit["strength"] == "strong"]
-    return strong or [hit["id"] for hit in hits["results"][:2]]
+    return [hit.id for hit in hits if hit.strength == "strong"] or [hit.id for hit in hits[:2]]
 
 
 def _uncommitted(root: str | None) -> list[str]:

@@ -38,7 +38,7 @@ class Reader:
 
     def __init__(self, call: Call) -> None:
         self.holder = presence.identify(call)
-        self.reaching = addresses.reaching(call, self.holder)
+        self.reaching = addresses.reaching(self.holder)
         self._names = project_names()
 
     def unread(self, projects: Sequence[str | None]) -> list[int]:

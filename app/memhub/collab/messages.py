@@ -53,19 +53,16 @@ def send(
 @operation("message.promote", Effect.WRITE, lock="manual")
 def promote(call: Call, id: fields.MessageId, *, kind: Annotated[str, "The memory's kind."] = "note") -> Promoted:
     """Save a message as a memory of its project."""
+    from memhub.memory.saving import remember  # It loads the search, which no other message command needs.
+
     message = Message.find(id)
-    saved = call.run(
-        "memory.remember",
-        {
-            "text": message.text,
-            "kind": kind,
-            "project": message.project_id or (None if call.caller.is_agent else GLOBAL),
-            "provenance": {"message": message.id, "said_by": message.author},
-        },
+    in_project = call.within(message.project_id or (None if call.caller.is_agent else GLOBAL))
+    saved = in_project.run(
+        remember, message.text, kind=kind, provenance={"message": message.id, "said_by": message.author}
     )
     with call.transaction():
-        links.connect(call, Ref("memory", saved["id"]), "derived_from", message.ref)
-    return Promoted(message.id, saved["id"])
+        links.connect(call, Ref("memory", saved.id), "derived_from", message.ref)
+    return Promoted(message.id, saved.id)
 
 
 @operation("message.archive", Effect.WRITE)

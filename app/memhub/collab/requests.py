@@ -65,7 +65,7 @@ def pending(call: Call, *, to: Annotated[str | None, "Whose. Default: yours."] =
     """List the requests that someone is waiting on right now, oldest first."""
     reader = Reader(call)
     holder = reader.holder._replace(name=addresses.resolve(call, to), session="") if to else reader.holder
-    reaching = addresses.reaching(call, holder)
+    reaching = addresses.reaching(holder)
     scope, values = fields.in_scope(call)
     for_me = f"+recipient COLLATE NOCASE IN ({fields.marks(reaching)})"
     condition = f"expires_at > ? AND {scope} AND {for_me} AND deleted_at IS NULL ORDER BY +seq"

@@ -110,10 +110,13 @@ def _tell_user(call: Call, task: Task, reason: str) -> None:
 
 
 def _save_correction(call: Call, task: Task, reason: str) -> None:
+    from memhub.memory.lifecycle import promote
+    from memhub.memory.saving import remember  # It loads the search, which the rest of the board does without.
+
     text = f"An attempt at “{task.title}” failed ({task.failure}): {reason[:_QUOTED_LENGTH]}"
     try:
-        saved = call.run("memory.remember", {"text": text, "kind": "correction", "project": task.project_id or GLOBAL})
+        saved = call.quietly().within(task.project_id or GLOBAL).run(remember, text, kind="correction")
         # As core, which corrections are by default, failures would crowd the user's rules out of every briefing.
-        call.run("memory.promote", {"ids": [saved["id"]], "tier": "working"}, as_caller=DISPATCHER)
+        call.on_behalf_of(DISPATCHER).run(promote, [saved.id], tier="working")
     except HubError as error:
         call.notice("The failure is on the task, but was not saved as a memory: {cause}", cause=error)

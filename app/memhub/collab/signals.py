@@ -94,7 +94,7 @@ def claim(
     """Take a signal for a while. If the claim runs out, the signal is pending again."""
     with call.transaction():  # Entered here, so that finding nothing leaves no activity.
         me = presence.check_in(call)
-        signal = _unfinished(id) if id else _oldest_pending(call, addresses.reaching(call, me.holder))
+        signal = _unfinished(id) if id else _oldest_pending(call, addresses.reaching(me.holder))
         if signal is None:
             return Taken(None)
         _cap(leases.take(call, me, "signal", signal.id, seconds), signal)

@@ -5,6 +5,7 @@ from memhub.collab.models import FINISHED, WORKING, Handoff, Status, Task, TaskN
 from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.errors import Conflict, NotFound, Refused
+from memhub.events import TaskMoved, publish
 
 MAX_FAILURES = 3
 # A mark among what a task has spent: dispatch gave it up, so only the user can start it again.
@@ -30,7 +31,7 @@ def find_task(id: str, kind: str = "task") -> Task:
 
 
 def move(call: Call, task: Task, status: Status, note: str = "", *, action: str | None = None) -> None:
-    """Save the task with this status. Every rule about who may make which move belongs here."""
+    """Save the task with this status. A gate or a workflow may still refuse the move, on `TaskMoved`."""
     require_control(call, task)
     if task.archived_at:
         raise Conflict("{id} is archived. Restore it first.", id=task.id)
@@ -53,7 +54,7 @@ def move(call: Call, task: Task, status: Status, note: str = "", *, action: str 
     if status in FINISHED:
         close_handoffs(call, task)
     if task.kind == "task":
-        call.task_moved(call, task, before)
+        publish(call, TaskMoved(task.id, before))
 
 
 def require_control(call: Call, task: Task) -> None:
@@ -80,6 +81,14 @@ def open_handoffs(task: Task) -> list[Handoff]:
     return Handoff.where_sql("task_id = ? AND +status != 'closed' AND deleted_at IS NULL ORDER BY seq", task.id)
 
 
+def accept_handoff(call: Call, handoff: Handoff) -> None:
+    taker = call.caller.name
+    if handoff.status != "taken" or handoff.participants[-1] != taker:
+        handoff.status = "taken"
+        handoff.participants = [*(name for name in handoff.participants if name != taker), taker]
+        handoff.commit(call, "took")
+
+
 def close_handoffs(call: Call, task: Task, sparing: str | None = None) -> None:
     for handoff in open_handoffs(task):
         if handoff.id != sparing:
@@ -100,8 +109,9 @@ def overruns(task: Task) -> list[str]:
     spent = spent_by(task)
     passed = [f"{name} {spent[name]}/{most}" for name, most in task.budget.items() if spent.get(name, 0) > most]
     failures = spent.get("failures", 0)
-    passed += [f"failures {failures}/{MAX_FAILURES}"] * (failures >= MAX_FAILURES)
-    return passed or ["no retries left"] * (GIVEN_UP in task.spent)
+    if failures >= MAX_FAILURES:
+        passed.append(f"failures {failures}/{MAX_FAILURES}")
+    return ["no retries left"] if GIVEN_UP in task.spent and not passed else passed
 
 
 def _unblock(call: Call, task: Task) -> None:

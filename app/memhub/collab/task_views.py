@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from memhub.collab import addresses, dependencies, leases
 from memhub.collab.handoff_views import HandoffDetail, handoff_detail
 from memhub.collab.models import PRIORITIES, WORKING, Lease, Task, TaskNote
 from memhub.collab.status import open_handoffs, spent_by
 from memhub.core.call import Call
-from memhub.core.errors import InvalidInput, Refused
 from memhub.projects.models import project_names
 
 _NOTES_SHOWN = 100
@@ -63,17 +62,6 @@ class TaskDetail(TaskView):
     handoff: HandoffDetail | None
 
 
-class GateSummary(Struct):
-    commands: list[str]
-    review_required: bool
-    # Of its latest run, if that passed. `gate.show` has the rest.
-    receipt_id: str | None
-
-
-class TaskShown(TaskDetail):
-    gate: GateSummary | None
-
-
 def views(tasks: Sequence[Task]) -> list[TaskView]:
     return [TaskView(**fields) for fields in _fields_of_each(tasks)]
 
@@ -90,21 +78,6 @@ def detail(call: Call, task: Task) -> TaskDetail:
         spent=spent_by(task),
         handoff=handoff_detail(call, handoffs[-1]) if handoffs else None,
     )
-
-
-def with_gate(call: Call, task: Task) -> TaskShown:
-    return TaskShown(**structs.asdict(detail(call, task)), gate=_gate(call, task))
-
-
-def _gate(call: Call, task: Task) -> GateSummary | None:
-    try:
-        gate = call.run("gate.show", {"id": task.id})
-    except (InvalidInput, Refused):  # A gate that cannot be read must not hide its task.
-        return None
-    if not (gate["gated"] or gate["receipt"]):
-        return None
-    commands = [each["command"] for each in gate["commands"]]
-    return GateSummary(commands, gate["review_required"], gate["receipt"] and gate["receipt"]["id"])
 
 
 def notes_of(task: Task) -> list[TaskNote]:

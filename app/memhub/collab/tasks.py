@@ -7,11 +7,12 @@ from msgspec import Struct
 from memhub.collab import addresses, assignments, dependencies, fields, presence
 from memhub.collab.models import ACTIVE, EVERYONE, FINISHED, PRIORITIES, STATUSES, Priority, Status, Task
 from memhub.collab.status import add_note, find_task, open_handoffs, require_control
-from memhub.collab.task_views import TaskDetail, TaskShown, TaskView, detail, views, with_gate
+from memhub.collab.task_views import TaskDetail, TaskView, detail, views
 from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.operation import Effect, operation
 from memhub.core.shapes import AllProjects, Limit, RevisionRead
+from memhub.events import TaskAdded, publish
 from memhub.search.scanning import holding_words
 from memhub.store.database import sql
 
@@ -49,7 +50,7 @@ def add(
     )
     assign(call, task, to or "")
     task.commit(call, "added")
-    call.task_added(call, task, verify, review, isolate)
+    publish(call, TaskAdded(task.id, verify, review, isolate))
     if task.assignee:
         assignments.note_told(me, [task])
     for id in depends_on or ():
@@ -121,12 +122,6 @@ def undepend(
         dependencies.remove(call, task, find_task(needed))
     call.touch("edited", "task", task.id, task.project_id)
     return detail(call, task)
-
-
-@operation("task.show", Effect.READ)
-def show(call: Call, id: fields.TaskId) -> TaskShown:
-    """Show a task with its notes, dependencies, gate and handoff."""
-    return with_gate(call, find_task(id))
 
 
 @operation("task.list", Effect.READ, scoped=True)

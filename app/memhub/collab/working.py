@@ -5,9 +5,8 @@ from typing import Annotated, Any
 from msgspec import Struct
 
 from memhub.collab import addresses, dependencies, fields, leases, presence, reviews
-from memhub.collab.handoffs import accept
 from memhub.collab.models import WORKING, Presence, Status, Task
-from memhub.collab.status import find_task, move, open_handoffs, require_unfinished
+from memhub.collab.status import accept_handoff, find_task, move, open_handoffs, require_unfinished
 from memhub.collab.task_views import TaskDetail, detail, views
 from memhub.collab.tasks import Tasks, by_urgency
 from memhub.core.call import Call
@@ -23,10 +22,6 @@ class Next(Struct):
     task: TaskDetail | None
 
 
-class Holders(Struct):
-    names: list[str]
-
-
 @operation("task.claim", Effect.WRITE)
 def claim(call: Call, id: fields.TaskId, *, seconds: fields.Seconds = CLAIM_SECONDS) -> TaskDetail:
     """Take a task. Of several that try, one wins.
@@ -35,7 +30,7 @@ def claim(call: Call, id: fields.TaskId, *, seconds: fields.Seconds = CLAIM_SECO
     """
     task, me = find_task(id), presence.check_in(call)
     _take(call, me, task, seconds)
-    if task.assignee and task.assignee.casefold() not in map(str.casefold, addresses.reaching(call, me.holder)):
+    if task.assignee and task.assignee.casefold() not in map(str.casefold, addresses.reaching(me.holder)):
         call.notice("It was meant for {name}. Release it if that still holds.", name=addresses.shown(task.assignee))
     return detail(call, task)
 
@@ -46,7 +41,7 @@ def show_next(call: Call, *, to: Annotated[str | None, "Whose next task. Default
     holder = presence.identify(call)
     if to:
         holder = holder._replace(name=addresses.resolve(call, to), session="")
-    task = _next_ready(call, None if call.caller.is_user and not to else addresses.reaching(call, holder))
+    task = _next_ready(call, None if call.caller.is_user and not to else addresses.reaching(holder))
     return Next(detail(call, task) if task else None)
 
 
@@ -55,7 +50,7 @@ def claim_next(call: Call, *, seconds: fields.Seconds = CLAIM_SECONDS) -> Next:
     """Take the most urgent ready task that is for you or for nobody in particular."""
     with call.transaction():  # Entered here, so that finding nothing leaves no activity.
         me = presence.check_in(call)
-        task = _next_ready(call, addresses.reaching(call, me.holder))
+        task = _next_ready(call, addresses.reaching(me.holder))
         if task:
             _take(call, me, task, seconds)
         return Next(detail(call, task) if task else None)
@@ -71,27 +66,12 @@ def move_task(
     if status in WORKING and not call.caller.is_user:
         lease = leases.find("task", task.id)
         if not (lease and lease.is_live and lease.holder.could_be(me.holder)):
-            call.notices += call.run("task.claim", {"id": task.id}).get("notices", [])  # Policy may forbid claiming.
+            call.run(claim, task.id)  # Policy may forbid claiming.
             task = find_task(task.id)
     if task.status != status or fields.tidy(note):
         move(call, task, status, fields.tidy(note))
     reviews.report_verdict(call, task, before, fields.tidy(note))
     return detail(call, task)
-
-
-@operation("task.done", Effect.WRITE)
-def done(
-    call: Call,
-    id: fields.TaskId,
-    *,
-    note: fields.Note = "",
-    force: Annotated[bool, "Finish it though its gate has not passed. Only the user can."] = False,
-) -> TaskDetail:
-    """Finish a task."""
-    if force:
-        call.run("gate.waive", {"id": id, "note": note})
-        return detail(call, find_task(id))
-    return move_task(call, id, "done", note=note)
 
 
 @operation("task.cancel", Effect.WRITE)
@@ -117,12 +97,6 @@ def list_abandoned(call: Call, *, limit: Limit = 20) -> Tasks:
     return Tasks(views(found[:limit]), len(found))
 
 
-@operation("task.holders", Effect.READ, internal=True)
-def holders(call: Call) -> Holders:
-    """Who holds a task now."""
-    return Holders(sorted({lease.name for lease in leases.where("kind = 'task'") if lease.is_live}))
-
-
 def _take(call: Call, me: Presence, task: Task, seconds: int) -> None:
     require_unfinished(task)
     before = leases.find("task", task.id)
@@ -137,7 +111,7 @@ def _take(call: Call, me: Presence, task: Task, seconds: int) -> None:
     task.worker = me.name
     move(call, task, "claimed")
     for handoff in open_handoffs(task):
-        accept(call, handoff)
+        accept_handoff(call, handoff)
 
 
 def _next_ready(call: Call, reaching: list[str] | None) -> Task | None:

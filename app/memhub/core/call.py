@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Concatenate, Literal, NamedTuple, ParamSpec, TypeVar
 
 from memhub.core.paths import Home, typed_path
 from memhub.core.text import Text, Translate
@@ -12,13 +12,16 @@ from memhub.core.tool_names import agent_name
 
 PERSON = "user"
 Progress = Callable[[int, int], None]
+Via = Literal["cli", "mcp", "hook", "http", "window", "tray", "inbox", "run", "dispatch", "background"]
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
 class Caller(NamedTuple):
     """Who is asking. The name is a label, not a proof."""
 
     name: str = PERSON
-    via: str = "cli"
+    via: Via = "cli"
     is_person: bool = False
     folder: str | None = None
     session: str | None = None
@@ -40,7 +43,11 @@ class Caller(NamedTuple):
     @property
     def is_agent(self) -> bool:
         """Neither the person as themselves, nor MemHub."""
-        return not self.is_user and self.via not in (DISPATCHER.via, "background")
+        return not (self.is_user or self.is_memhub)
+
+    @property
+    def is_memhub(self) -> bool:
+        return self.via in ("dispatch", "background")
 
     def tidied(self) -> "Caller":
         """Its name and session as short, single-line labels, whatever a client sent. A tool goes by its id."""
@@ -85,8 +92,8 @@ class Touch(NamedTuple):
 class Call:
     home: Home
     caller: Caller
-    # Runs another operation as the same caller, or `as_caller`: how a layer reaches one that it may not import.
-    run: Callable[..., dict[str, Any]]
+    # The hub's side of `run`.
+    dispatch: Callable[["Call", Callable[..., Any], tuple[Any, ...], dict[str, Any]], Any]
     translate: Translate = str
     progress: Progress = lambda done, total: None
     scope: Scope = field(default_factory=Scope)
@@ -97,10 +104,32 @@ class Call:
     # Nobody reads the result, so the notices are kept for Home.
     is_unattended: bool = False
     after_commit: list[Callable[[], object]] = field(default_factory=list)
-    # Passed in by `hub.py`: the public operations by name, and the gates' hold on the task board.
-    operations: Callable[[], dict[str, Any]] = dict
-    task_added: Callable[..., None] = lambda *_: None
-    task_moved: Callable[..., None] = lambda *_: None
+    # The types of the records that this call, or one within it, has erased.
+    erased: set[str] = field(default_factory=set)
+    # What `run` gives as `project`.
+    inner_project: str | None = None
+
+    def run(
+        self,
+        operation: Callable[Concatenate["Call", Arguments], Result],
+        /,
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Result:
+        """Run another operation as if the caller had: checked, held to policy and logged. Its notices join ours."""
+        result: Result = self.dispatch(self, operation, args, kwargs)
+        return result
+
+    def within(self, project: str | None) -> "Call":
+        """For running an operation in this project: an id, a name, a folder or 'global'."""
+        return replace(self, inner_project=project)
+
+    def on_behalf_of(self, caller: Caller) -> "Call":
+        return replace(self, caller=caller)
+
+    def quietly(self) -> "Call":
+        """For running an operation whose notices are not the caller's concern."""
+        return replace(self, notices=[])
 
     def touch(self, action: str, record_type: str, record_id: str | None, project_id: str | None = None) -> None:
         self.touches.append(Touch(action, record_type, record_id, project_id))

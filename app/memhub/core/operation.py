@@ -43,6 +43,7 @@ class Operation:
     effect: Effect
     person_only: bool
     scoped: bool
+    about_all_projects: bool
     lock: Literal["whole", "manual"]
     internal: bool
 
@@ -70,11 +71,15 @@ class Operation:
             for name, declared in inspect.signature(self.function).parameters.items()
             if self._hints[name] is not Call
         ]
-        is_keyed = self.effect is not Effect.READ and not self.internal
-        return (*own, *[_PROJECT] * self.scoped, *[IDEMPOTENCY_KEY] * is_keyed)
+        if self.scoped:
+            own.append(_PROJECT)
+        if self.effect is not Effect.READ and not self.internal:
+            own.append(IDEMPOTENCY_KEY)
+        return tuple(own)
 
 
 REGISTRY: dict[str, Operation] = {}
+BY_FUNCTION: dict[Callable[..., Any], Operation] = {}
 
 
 def operation(
@@ -83,6 +88,7 @@ def operation(
     *,
     person_only: bool = False,
     scoped: bool = False,
+    about_all_projects: bool = False,
     lock: Literal["whole", "manual"] = "whole",
     internal: bool = False,
 ) -> Callable[[Function], Function]:
@@ -93,6 +99,7 @@ def operation(
 
     - `person_only`: refused to agents.
     - `scoped`: takes `project`, which the dispatcher resolves into `call.scope`.
+    - `about_all_projects`: every checkout is looked at first, and not only those of the call's own project.
     - `lock="manual"`: a write that also does file, model or network work, and so enters
       `call.transaction()` itself, briefly.
     - `internal`: bookkeeping of our own front ends. It has no command, route or activity row, and is not
@@ -102,7 +109,9 @@ def operation(
     def register(function: Function) -> Function:
         if name in REGISTRY:
             raise ValueError(f"The operation {name} is declared twice")
-        REGISTRY[name] = Operation(name, function, effect, person_only, scoped, lock, internal)
+        REGISTRY[name] = BY_FUNCTION[function] = Operation(
+            name, function, effect, person_only, scoped, about_all_projects, lock, internal
+        )
         return function
 
     return register

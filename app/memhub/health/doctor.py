@@ -11,13 +11,14 @@ import apsw
 from memhub.clients.catalog import CLIENTS
 from memhub.clients.launcher import launcher
 from memhub.clients.probing import ask_program
-from memhub.clients.status import program_of
+from memhub.clients.status import ClientStatus, list_clients, program_of
 from memhub.core.call import Call
 from memhub.core.errors import HubError
 from memhub.core.operation import Effect, operation
-from memhub.core.text import fill
+from memhub.core.text import fill, joined
 from memhub.health.checks import Check, Report, Verdict
 from memhub.health.store_checks import folder_fault
+from memhub.memory import indexing
 from memhub.store.database import explain_failure, sql
 
 _VERSION_SECONDS = 10
@@ -30,10 +31,10 @@ def doctor(call: Call, *, versions: Annotated[bool, "Ask each tool's program for
     """Check the store, the search model and each AI tool's connection."""
     checks = [_store(call), *_surroundings(call)]
     if checks[0].verdict != "failed":
-        model = call.run("model.status", {})
-        is_fine = model["state"] in ("ready", "off")
-        checks.append(Check(call.translate("Search model"), "ok" if is_fine else "warning", model["detail"]))
-        checks += _tools(call, call.run("client.list", {})["clients"], versions)
+        model = call.run(indexing.status)
+        is_fine = model.state in ("ready", "off")
+        checks.append(Check(call.translate("Search model"), "ok" if is_fine else "warning", model.detail))
+        checks += _tools(call, call.run(list_clients).clients, versions)
     return Report.of(checks)
 
 
@@ -69,8 +70,8 @@ def _surroundings(call: Call) -> Iterator[Check]:
         yield _check(call, "Git", "warning", "git is not on PATH. Install it to sync, and to notice stale memories.")
 
 
-def _tools(call: Call, clients: list[dict[str, Any]], ask_versions: bool) -> Iterator[Check]:
-    shown = [c for c in clients if c["state"] not in ("not_installed", "manual") or c["projects"]]
+def _tools(call: Call, clients: list[ClientStatus], ask_versions: bool) -> Iterator[Check]:
+    shown = [c for c in clients if c.state not in ("not_installed", "manual") or c.projects]
     if not shown:
         yield _check(
             call, "AI tools", "warning", "None was found. 'memhub connect other' shows the steps for any tool."
@@ -78,17 +79,17 @@ def _tools(call: Call, clients: list[dict[str, Any]], ask_versions: bool) -> Ite
     with ThreadPoolExecutor(4) as pool:
         programs = list(pool.map(lambda client: _program(call, client) if ask_versions else None, shown))
     for client, program in zip(shown, programs, strict=True):
-        yield Check(client["name"], _VERDICTS.get(client["state"], "warning"), client["detail"])
-        for project in client["projects"]:
-            detail = f"{project['folder']}: {project['detail']}"
-            yield Check(client["name"], _VERDICTS.get(project["state"], "warning"), detail)
+        yield Check(client.name, _VERDICTS.get(client.state, "warning"), client.detail)
+        for project in client.projects:
+            detail = joined(": ", (project.folder, project.detail))
+            yield Check(client.name, _VERDICTS.get(project.state, "warning"), detail)
         if program:
             yield program
 
 
-def _program(call: Call, client: dict[str, Any]) -> Check | None:
+def _program(call: Call, client: ClientStatus) -> Check | None:
     """Only agents that run in a terminal are asked: an app's program might open a window."""
-    entry = CLIENTS[client["id"]]
+    entry = CLIENTS[client.id]
     path = program_of(entry)
     if not (entry.headless and path):
         return None

@@ -7,9 +7,12 @@ from memhub.core.call import Call
 from memhub.memory.fields import MAX_TAGS
 from memhub.memory.models import Memory
 from memhub.search import scanning
+from memhub.store import backups
 from memhub.store.backup_files import back_up
 from memhub.store.backups import apply_retention
 from memhub.store.database import empty_journal, sql
+from memhub.transfer import inbox
+from memhub.transfer.sync import exchange
 
 _BATCH = 500
 
@@ -85,8 +88,8 @@ def reclaim_space(call: Call) -> None:
 FIXES: dict[str, Callable[[Call], object]] = {
     "index": rebuild_index,
     "duplicates": archive_duplicates,
-    "inbox": lambda call: call.run("inbox.ingest", {}),
+    "inbox": lambda call: call.run(inbox.ingest),
     "growth": reclaim_space,
-    "backup": lambda call: call.run("backup.now", {}),
-    "sync": lambda call: call.run("sync.now", {}),
+    "backup": lambda call: call.run(backups.now),
+    "sync": lambda call: call.run(exchange.now),
 }

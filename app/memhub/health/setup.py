@@ -7,7 +7,9 @@ from msgspec import Struct
 from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.operation import Effect, operation
+from memhub.memory import saving
 from memhub.memory.models import Memory
+from memhub.projects.models import GLOBAL
 from memhub.store import local
 from memhub.store.database import sql
 
@@ -36,10 +38,9 @@ def show(call: Call) -> Setup:
 @operation("setup.remember", Effect.WRITE, person_only=True, lock="manual")
 def remember(call: Call, text: Annotated[str, "Something that a tool could not know otherwise."]) -> Setup:
     """Save a memory for every project, and watch for a tool to recall it."""
-    saved = call.run("memory.remember", {"text": text, "project": "global"})
+    saved = call.within(GLOBAL).run(saving.remember, text)
     with call.transaction():
-        local.put(_TRIAL, [saved["id"], clock.now()])
-    call.notices += saved.get("notices", ())
+        local.put(_TRIAL, [saved.id, clock.now()])
     return show(call)
 
 

@@ -3,9 +3,11 @@
 from msgspec import Struct
 
 from memhub import __version__
+from memhub.clients.status import list_clients
 from memhub.core.call import Call
 from memhub.core.operation import Effect, operation
 from memhub.core.relay import running_app
+from memhub.memory import indexing
 from memhub.memory.counts import stats
 from memhub.projects.models import all_projects, paused_scopes
 from memhub.store import local
@@ -45,11 +47,11 @@ def status(call: Call) -> Status:
         projects=len(all_projects()),
         memories=stats(call, all_projects=True).current,
         last_change_at=last_change[0] if last_change else None,
-        search=call.run("model.status", {})["detail"],
+        search=call.run(indexing.status).detail,
         tools={
-            client["name"]: client["state"]
-            for client in call.run("client.list", {})["clients"]
-            if client["state"] not in ("not_installed", "manual")
+            client.name: client.state
+            for client in call.run(list_clients).clients
+            if client.state not in ("not_installed", "manual")
         },
         paused=local.setting("paused"),
         hooks_paused_in=paused_scopes(),

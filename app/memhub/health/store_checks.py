@@ -22,6 +22,10 @@ from memhub.store.backup_files import find_fault, is_lost, list_backups
 from memhub.store.backups import accepted, has_changed_since, newest_good
 from memhub.store.database import reading, sql
 from memhub.store.retention import expired
+from memhub.transfer.backups.restoring import restore
+from memhub.transfer.inbox import show as show_inbox
+from memhub.transfer.sync.conflicts import conflicts
+from memhub.transfer.sync.remotes import status as sync_status
 
 Name = Literal["integrity", "index", "duplicates", "inbox", "growth", "backup", "sync"]
 # A verdict, then a message and its values.
@@ -64,9 +68,9 @@ def fix(call: Call, name: Annotated[Name, "The check whose finding to mend."]) -
     if name == "integrity":
         if _integrity(call)[0] == "ok":
             raise Conflict("The store is not damaged, so there is nothing to mend.")
-        restored = call.run("backup.restore", {})
-        if restored["set_aside"]:
-            call.notice("The damaged store was set aside as {path}.", path=restored["set_aside"])
+        restored = call.run(restore)
+        if restored.set_aside:
+            call.notice("The damaged store was set aside as {path}.", path=restored.set_aside)
     else:
         mending.FIXES[name](call)
     return check(call)
@@ -166,15 +170,15 @@ def _duplicates(call: Call) -> Outcome:
 
 def _inbox(call: Call) -> Outcome:
     try:
-        inbox = call.run("inbox.show", {})
+        inbox = call.run(show_inbox)
     except HubError as error:
         return (
             "warning",
             N_("The inbox cannot be read: {cause}."),
             {"cause": error.message(call.translate), "can_fix": False},
         )
-    if inbox["waiting"]:
-        return "warning", N_("{count} lines wait in the inbox."), {"count": inbox["waiting"]}
+    if inbox.waiting:
+        return "warning", N_("{count} lines wait in the inbox."), {"count": inbox.waiting}
     return "ok", N_("Nothing waits in the inbox."), {}
 
 
@@ -223,19 +227,19 @@ def _backup(call: Call) -> Outcome:
 
 
 def _sync(call: Call) -> Outcome:
-    remotes = call.run("sync.status", {})["remotes"]
+    remotes = call.run(sync_status).remotes
     if not remotes:
         return "ok", N_("Sync is not set up, so there is no copy away from this computer."), {}
     for remote in remotes:
-        if remote["problem"]:
+        if remote.problem:
             return (
                 "warning",
                 N_("Sync with {name} failed: {cause}."),
-                {"name": remote["name"], "cause": remote["problem"].rstrip(".。")},
+                {"name": remote.name, "cause": remote.problem.rstrip(".。")},
             )
-        if not remote["synced_at"] or abs(clock.seconds_since(remote["synced_at"])) > _OLD_SECONDS:
-            return "warning", N_("There has been no sync with {name} in the last week."), {"name": remote["name"]}
-    if count := call.run("sync.conflicts", {"limit": 1})["total"]:
+        if not remote.synced_at or abs(clock.seconds_since(remote.synced_at)) > _OLD_SECONDS:
+            return "warning", N_("There has been no sync with {name} in the last week."), {"name": remote.name}
+    if count := call.run(conflicts, limit=1).total:
         values = {"count": count, "can_fix": False}
         return (
             "warning",

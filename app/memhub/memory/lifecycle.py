@@ -13,7 +13,7 @@ from memhub.memory import fields
 from memhub.memory.models import CURRENT, Memory, Tier
 from memhub.memory.recovering import from_trash
 from memhub.memory.views import Memories, Viewer
-from memhub.store import links, trash
+from memhub.store import links, local, trash
 
 SUPERSEDES = "supersedes"
 RESEMBLES = "resembles"
@@ -73,6 +73,7 @@ def archive(call: Call, ids: fields.MemoryIds, *, reason: Why = "") -> Memories:
 @operation("memory.revoke", Effect.WRITE)
 def revoke(call: Call, ids: fields.MemoryIds, *, reason: Why = "") -> Memories:
     """Mark memories as wrong or unsafe. No tool is told them again, and only a person can restore them."""
+    local.note_erased(Memory.record_type())
     return _change(call, ids, N_("revoked"), lambda memory: _set_state(memory, "revoked", reason))
 
 

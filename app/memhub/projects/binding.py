@@ -27,7 +27,7 @@ class Initialised(ProjectView, kw_only=True):
     repository: RepositoryFacts | None
 
 
-@operation("project.init", Effect.WRITE, lock="manual")
+@operation("project.init", Effect.WRITE, lock="manual", about_all_projects=True)
 def init(
     call: Call, folder: Folder = ".", *, name: Annotated[str | None, "Its name. Default: the folder's."] = None
 ) -> Initialised:
@@ -50,7 +50,7 @@ def init(
     return Initialised(**structs.asdict(view(project)), created=known is None, repository=current_facts(call, scope))
 
 
-@operation("project.bind", Effect.WRITE, person_only=True, lock="manual")
+@operation("project.bind", Effect.WRITE, person_only=True, lock="manual", about_all_projects=True)
 def bind_folder(call: Call, name: ProjectName, folder: Folder = ".") -> ProjectView:
     """Make a folder belong to a project, whatever it would be otherwise. For a repository, every clone follows.
 

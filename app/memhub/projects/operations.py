@@ -31,7 +31,7 @@ def list_projects(call: Call, *, include_archived: Annotated[bool, "Include arch
     return Projects([view(project) for project in sorted(shown, key=lambda project: project.name.casefold())])
 
 
-@operation("project.show", Effect.READ, lock="manual")
+@operation("project.show", Effect.READ, lock="manual", about_all_projects=True)
 def show(call: Call, name: ProjectName = ".") -> ProjectView:
     """Show a project; by default, the current folder's."""
     try:

@@ -38,7 +38,7 @@ class _Doubt(NamedTuple):
     why: Why
 
 
-@operation("project.similar", Effect.READ)
+@operation("project.similar", Effect.READ, about_all_projects=True)
 def similar(call: Call) -> Pairs:
     """List the projects that may be one. Merge a pair, or relate one to the other as differs_from."""
     projects = _by_age()

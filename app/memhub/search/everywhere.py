@@ -6,14 +6,19 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
+from memhub.automation.workflows import WorkflowView, list_workflows
+from memhub.collab.message_views import MessageView
+from memhub.collab.models import Status
+from memhub.collab.reading import list_messages
+from memhub.collab.task_views import TaskView
+from memhub.collab.tasks import list_tasks
 from memhub.core.call import Call
 from memhub.core.errors import Refused
 from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
+from memhub.memory.recall import Hit, recall
 
 _EXCERPT_LENGTH, _LEAD_IN = 160, 24
-# Tasks are a layer above this one, so their statuses cannot be imported.
-_FINISHED = ["done", "cancelled"]
 
 
 class Match(Struct):
@@ -54,36 +59,51 @@ def search(
     """
     if not query.strip():
         return Matches([], [], [], [])
-    shared = {"query": query, "limit": limit, "all_projects": all_projects, "project": project}
+    scoped = call.within(project)
+    shared: dict[str, Any] = {"query": query, "limit": limit, "all_projects": all_projects}
 
-    def ask(name: str, key: str, *variants: dict[str, Any]) -> Iterator[Match]:
-        """Through each subject's own operation, so that policy binds this search as it binds those."""
-        for variant in variants:
-            try:
-                answer = call.run(name, shared | variant)
-            except Refused as refusal:
-                call.notices.append(refusal.text)
-                return
-            call.notices += [notice for notice in answer.get("notices", ()) if notice not in call.notices]
-            yield from (_match(record, query, "archived" in variant) for record in answer[key])
+    # Each goes through its subject's own operation, so that policy binds this search as it binds those.
+    def memories() -> Iterator[Match]:
+        for hit in scoped.run(recall, typing=typing, **shared).results:
+            yield _match(hit, hit.text, query, weak=hit.strength == "weak")
 
-    groups = (
-        ask("memory.recall", "results", {"typing": typing}),
-        ask("task.list", "tasks", {}, {"status": _FINISHED}, {"archived": True}),
-        ask("message.list", "messages", {}, {"archived": True}),
-        ask("workflow.list", "workflows", {}),
-    )
-    found = [list(islice(group, limit)) for group in groups]
+    def tasks() -> Iterator[Match]:
+        finished: list[Status] = ["done", "cancelled"]
+        for status, archived in ((None, False), (finished, False), (None, True)):
+            for task in scoped.run(list_tasks, status=status, archived=archived, **shared).tasks:
+                yield _match(task, task.title, query, status=task.status, archived=archived)
+
+    def messages() -> Iterator[Match]:
+        for archived in (False, True):
+            for message in scoped.run(list_messages, archived=archived, **shared).messages:
+                yield _match(message, message.text, query, archived=archived)
+
+    def workflows() -> Iterator[Match]:
+        for workflow in scoped.run(list_workflows, **shared).workflows:
+            yield _match(workflow, workflow.title, query, status=workflow.status)
+
+    found = [_first(call, group(), limit) for group in (memories, tasks, messages, workflows)]
     strong = [[match for match in matches if not match.weak] for matches in found]
     return Matches(*(strong if any(strong) else found))
 
 
-def _match(record: dict[str, Any], query: str, is_archived: bool) -> Match:
-    text = _excerpt(record.get("title") or record["text"], query)
-    same = {name: record[name] for name in ("id", "author", "project", "created_at")}
-    return Match(
-        **same, text=text, status=record.get("status"), archived=is_archived, weak=record.get("strength") == "weak"
-    )
+def _first(call: Call, matches: Iterator[Match], limit: int) -> list[Match]:
+    try:
+        return list(islice(matches, limit))
+    except Refused as refusal:
+        call.notices.append(refusal.text)
+        return []
+
+
+def _match(
+    found: Hit | TaskView | MessageView | WorkflowView,
+    text: str,
+    query: str,
+    status: str | None = None,
+    archived: bool = False,
+    weak: bool = False,
+) -> Match:
+    return Match(found.id, _excerpt(text, query), found.author, found.project, found.created_at, status, archived, weak)
 
 
 def _excerpt(text: str, query: str) -> str:
@@ -94,4 +114,4 @@ def _excerpt(text: str, query: str) -> str:
     if first > 2 * _LEAD_IN:
         start = line.find(" ", first - _LEAD_IN, first) + 1 or first - _LEAD_IN
     end = start + _EXCERPT_LENGTH
-    return "…" * (start > 0) + line[start:end] + "…" * (end < len(line))
+    return ("…" if start else "") + line[start:end] + ("…" if end < len(line) else "")

@@ -34,3 +34,17 @@ def settings() -> dict[str, Any]:
         name: json.loads(chosen[key]) if (key := f"setting:{name}") in chosen else declared.default
         for name, declared in SETTINGS.items()
     }
+
+
+def note_erased(record_type: str) -> None:
+    """Kept until `events.RecordsErased` has been told, so that a kill cannot lose it."""
+    sql("INSERT OR IGNORE INTO local_value VALUES (?, 'true')", f"erased:{record_type}")
+
+
+def erased_types() -> set[str]:
+    return {name.partition(":")[2] for (name,) in sql("SELECT name FROM local_value WHERE name GLOB 'erased:*'")}
+
+
+def clear_erased(record_types: set[str]) -> None:
+    for record_type in record_types:
+        remove(f"erased:{record_type}")

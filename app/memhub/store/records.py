@@ -246,6 +246,7 @@ class Record(Table):
     def discard(self) -> None:
         """Delete the row, leaving no tombstone. Only for a record whose revisions have gone, and never left here."""
         sql(f'DELETE FROM "{self.record_type()}" WHERE id = ?', self.id)
+        local.note_erased(self.record_type())
 
     def commit(self, call: Call, action: str, *, quiet: bool = False, follows_all: bool = False) -> Self:
         """Save the record as a new revision. `action` is a past participle; unless `quiet`, it shows as activity.
@@ -283,6 +284,7 @@ class Record(Table):
         self.deleted_at = clock.now()
         sql("UPDATE revision SET content = NULL WHERE record_id = ?", self.id)
         self.commit(call, action, quiet=quiet, follows_all=True)
+        local.note_erased(self.record_type())
 
     def note_change(self, revision_before: str, content: dict[str, Any], author: str, action: str) -> None:
         """The record has a new revision with this content, made here or elsewhere."""

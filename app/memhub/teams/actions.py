@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from typing import Literal
 
-from memhub.core.call import Call
 from memhub.core.errors import InvalidInput, unknown
 from memhub.core.operation import Operation
+from memhub.domains import public_operations
 
 # Each action, with the answer when no rule or role speaks of it. Those answers are advice, and are not enforced.
 ACTIONS: dict[str, Literal["allow", "ask", "deny"]] = {
@@ -68,22 +68,22 @@ def matches(name: str, patterns: Iterable[str]) -> bool:
     return any(fnmatchcase(name, pattern) for pattern in patterns)
 
 
-def known_pattern(call: Call, given: str) -> str:
+def known_pattern(given: str) -> str:
     """An action, an operation or a pattern of them, as it is stored. A misspelt one would silently mean nothing."""
     pattern = given.strip().lower()
     pattern = SYNONYMS.get(pattern, pattern)
     if pattern in ACTIONS:
         return pattern
-    names = [*ACTIONS, *call.operations()]
+    names = [*ACTIONS, *public_operations()]
     if not any(fnmatchcase(name, pattern) for name in names):
         subjects = {f"{name.partition('.')[0]}.*" for name in names if "." in name}
         raise unknown("action", given, [*names, *subjects])
     return pattern
 
 
-def known_permission(call: Call, given: str) -> str:
-    permission = known_pattern(call, given)
-    if idle_permissions([permission], call.operations()):
+def known_permission(given: str) -> str:
+    permission = known_pattern(given)
+    if idle_permissions([permission], public_operations()):
         raise InvalidInput("Only a person may do '{name}', so no role can permit it. Leave it out.", name=given[:80])
     return permission
 

@@ -4,12 +4,14 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from memhub.collab import leases, presence
 from memhub.core.call import Call
 from memhub.core.errors import nearest
 from memhub.core.operation import Effect, operation
 from memhub.core.shapes import Deleted, RevisionRead
 from memhub.core.tool_names import TOOL_IDS
 from memhub.store.links import links_of
+from memhub.teams.directory import group_names
 from memhub.teams.membership import groups_of, may_edit_files, set_groups
 from memhub.teams.models import Agent, Role, Team
 
@@ -36,6 +38,10 @@ class AgentView(Struct):
     # What its roles permit besides reading. With no role it is not limited, and this is ["*"].
     permissions: list[str]
     edits_files: bool
+
+
+class Addresses(Struct):
+    addresses: list[str]
 
 
 class Agents(Struct):
@@ -65,7 +71,7 @@ def add(
         )
     set_groups(call, agent, Role, roles or ())
     set_groups(call, agent, Team, teams or ())
-    return _view(agent, _busy(call))
+    return _view(agent, _busy())
 
 
 @operation("agent.edit", Effect.WRITE, person_only=True)
@@ -92,7 +98,7 @@ def edit(
         if entry.id != agent.id and (entry.persona or entry.bio):  # This entry has taken over their words.
             entry.persona = entry.bio = ""
             entry.commit(call, "edited", quiet=True)
-    return _view(agent.commit(call, "edited"), _busy(call))
+    return _view(agent.commit(call, "edited"), _busy())
 
 
 @operation("agent.delete", Effect.DESTROY, person_only=True)
@@ -109,18 +115,26 @@ def delete(call: Call, name: Name) -> Deleted:
 @operation("agent.show", Effect.READ)
 def show(call: Call, name: Name) -> AgentView:
     """Show an agent."""
-    return _view(Agent.require(name), _busy(call))
+    return _view(Agent.require(name), _busy())
 
 
 @operation("agent.list", Effect.READ)
 def list_agents(call: Call) -> Agents:
     """List the agents."""
-    busy = _busy(call)
+    busy = _busy()
     return Agents([_view(agent, busy) for agent in Agent.everyone()])
 
 
-def _busy(call: Call) -> set[str]:
-    return {name.casefold() for name in call.run("task.holders", {})["names"]}
+@operation("agent.recipients", Effect.READ)
+def recipients(call: Call) -> Addresses:
+    """List the names that tasks and messages can be addressed to, those in use first."""
+    running = [each.name for each in call.run(presence.conversations).conversations]
+    agents = [agent.name for agent in Agent.everyone()]
+    return Addresses(list(dict.fromkeys([*agents, *running, *TOOL_IDS, *group_names()])))
+
+
+def _busy() -> set[str]:
+    return {lease.name.casefold() for lease in leases.where("kind = 'task'") if lease.is_live}
 
 
 def _view(agent: Agent, busy: set[str]) -> AgentView:

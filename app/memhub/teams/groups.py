@@ -4,6 +4,10 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from memhub.collab.handoffs import edit as edit_handoff
+from memhub.collab.handoffs import list_handoffs
+from memhub.collab.tasks import edit as edit_task
+from memhub.collab.tasks import list_tasks
 from memhub.core.call import Call
 from memhub.core.errors import Conflict
 from memhub.core.operation import Effect, operation
@@ -55,7 +59,7 @@ def add_role(
 ) -> RoleView:
     """Add a role. Its members can read anything, and change only what it permits."""
     role = Role()
-    _grant(call, role, permissions or [])
+    _grant(role, permissions or [])
     _save(call, role, name, description, members)
     return _role_view(role)
 
@@ -73,7 +77,7 @@ def edit_role(
     """Change a role. What you leave out stays."""
     role = Role.require(name)
     if permissions is not None:
-        _grant(call, role, permissions)
+        _grant(role, permissions)
     _save(call, role, new_name, description, members)
     return _role_view(role)
 
@@ -148,10 +152,10 @@ def list_teams(call: Call) -> Teams:
     return Teams([_team_view(team) for team in Team.everyone()])
 
 
-def _grant(call: Call, role: Role, permissions: list[str]) -> None:
+def _grant(role: Role, permissions: list[str]) -> None:
     """One that it has already is not checked, so that an old slip does not stand in the way of another change."""
     typed = (each.strip() for given in permissions for each in given.splitlines() if each.strip())
-    role.granted = [each if each in role.granted else known_permission(call, each) for each in typed]
+    role.granted = [each if each in role.granted else known_permission(each) for each in typed]
 
 
 def _save(call: Call, group: Group, name: str | None, description: str | None, members: list[str] | None) -> Group:
@@ -173,13 +177,16 @@ def _agent(call: Call, name: str) -> Agent:
 
 
 def _delete(call: Call, group: Group, force: bool) -> Deleted:
-    everywhere = {"project": GLOBAL, "all_projects": True, "limit": 1000}
-    address = f"{group.record_type()}:{group.name}"
-    tasks = call.run("task.list", everywhere | {"to": address})["tasks"]
-    waiting = call.run("handoff.list", everywhere | {"status": "waiting"})["handoffs"]
-    handoffs = [handoff for handoff in waiting if handoff["to"] == address]
+    everywhere, address = call.within(GLOBAL), f"{group.record_type()}:{group.name}"
+    waiting = everywhere.run(list_handoffs, status="waiting", all_projects=True, limit=1000).handoffs
+    tasks = everywhere.run(list_tasks, to=address, all_projects=True, limit=1000).tasks
+    handoffs = [handoff for handoff in waiting if handoff.to == address]
     members = [agent.name for agent in membership.members_of(group)]
-    dependants = members + [f"“{each.get('title') or each['goal']}” [{each['id']}]" for each in (*tasks, *handoffs)]
+    dependants = [
+        *members,
+        *(f"“{each.title}” [{each.id}]" for each in tasks),
+        *(f"“{each.goal}” [{each.id}]" for each in handoffs),
+    ]
     if dependants and not force:
         raise Conflict(
             "'{name}' is in use by {dependants} ({count} in all). Move those elsewhere first, or force the deletion.",
@@ -188,11 +195,11 @@ def _delete(call: Call, group: Group, force: bool) -> Deleted:
             count=len(dependants),
         )
     for handoff in handoffs:
-        call.run("handoff.edit", {"id": handoff["id"], "to": "all"})
+        call.run(edit_handoff, handoff.id, to="all")
     while tasks:
         for task in tasks:
-            call.run("task.edit", {"id": task["id"], "to": ""})
-        tasks = call.run("task.list", everywhere | {"to": address})["tasks"]
+            call.run(edit_task, task.id, to="")
+        tasks = everywhere.run(list_tasks, to=address, all_projects=True, limit=1000).tasks
     for link in links_of(group.id):
         link.erase(call, quiet=True)
     group.erase(call)

@@ -41,7 +41,7 @@ class Exported(Struct):
     earlier: str | None = None
 
 
-@operation("data.export", Effect.READ, person_only=True, lock="manual")
+@operation("data.export", Effect.READ, person_only=True, lock="manual", about_all_projects=True)
 def export(
     call: Call,
     path: Annotated[str, Verbatim, "The file to write, or a folder to put it in."],

@@ -60,7 +60,7 @@ def unfiled(call: Call, *, limit: Limit = 30) -> Waiting:
     )
 
 
-@operation("project.file", Effect.WRITE, person_only=True, lock="manual")
+@operation("project.file", Effect.WRITE, person_only=True, lock="manual", about_all_projects=True)
 def file(
     call: Call,
     name: Annotated[str, "The project's name, alias, id or folder, or 'global'."],

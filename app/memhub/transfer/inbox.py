@@ -12,6 +12,7 @@ from memhub.core.call import Call, Caller
 from memhub.core.errors import HubError, Unavailable
 from memhub.core.files import locked
 from memhub.core.operation import Effect, operation
+from memhub.memory.saving import remember
 from memhub.store.database import change, empty_journal, sql
 from memhub.transfer.inbox_file import Line, Span, blank_out, read_lines, retire_if_due
 from memhub.transfer.inbox_line import fit_to_keep, is_whole, understand
@@ -128,7 +129,7 @@ def _take(call: Call, file: str, line: Line) -> str:
     """Save one line or set it aside, and say which."""
     try:
         entry = understand(line.text)
-        saved = call.run("memory.remember", entry.arguments, as_caller=Caller(entry.author, "inbox"))
+        saved = call.on_behalf_of(Caller(entry.author, "inbox")).run(remember, **entry.arguments)
     except HubError as error:
         if error.retryable:  # The fault is the store's, so the line stays where it is.
             raise
@@ -137,8 +138,7 @@ def _take(call: Call, file: str, line: Line) -> str:
         ).insert_row()
         call.touch("set aside", "inbox", None)
         return "set_aside"
-    call.notices.extend(notice for notice in saved.get("notices", ()) if notice not in call.notices)
-    return "saved" if saved["created"] else "already_known"
+    return "saved" if saved.created else "already_known"
 
 
 def _wipe_consumed(call: Call, path: Path, name: str) -> None:

@@ -25,7 +25,7 @@ class Merged(Struct):
     moved: dict[str, int]
 
 
-@operation("project.merge", Effect.DESTROY, person_only=True, lock="manual")
+@operation("project.merge", Effect.DESTROY, person_only=True, lock="manual", about_all_projects=True)
 def merge(
     call: Call,
     name: Annotated[str, "The project to dissolve."],

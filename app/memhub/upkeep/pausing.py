@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from memhub.core.call import Call
 from memhub.core.operation import Effect, operation
+from memhub.store.settings import set_setting
 
 
 class Paused(Struct):
@@ -26,4 +27,4 @@ def resume(call: Call) -> Paused:
 
 
 def _set_paused(call: Call, paused: bool) -> Paused:
-    return Paused(call.run("settings.set", {"name": "paused", "value": paused})["value"])
+    return Paused(call.run(set_setting, "paused", paused).value)

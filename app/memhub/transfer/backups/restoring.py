@@ -11,11 +11,12 @@ from memhub.core.call import Call
 from memhub.core.errors import CannotWrite, NotFound
 from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
-from memhub.store import backup_order, replacement, restoring
+from memhub.store import backup_order, local, replacement, restoring
 from memhub.store.backup_files import SCHEDULED, back_up, list_backups
 from memhub.store.backups import find_backup, newest_good
 from memhub.store.database import CANNOT_WRITE, sql
 from memhub.transfer.backups.turning_back import TurningBack
+from memhub.transfer.records.types import record_types
 
 Name = Annotated[
     str | None, Verbatim, "A backup's name or file. Default: the newest good one that no restore has undone."
@@ -52,6 +53,8 @@ def restore(call: Call, name: Name = None) -> Restored:
     _note_restored(call, path)
     with call.transaction():
         call.touch("restored", "backup", None)
+        for record_type in record_types():
+            local.note_erased(record_type)
     if sql("SELECT 1 FROM remote").fetchone():
         call.notice("The next sync brings back what your remotes have that was added after this backup.")
     if not previous and sql("SELECT 1 FROM token UNION SELECT 1 FROM remote").fetchone():

@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct, structs
 
 from memhub.clients.changes.plan import Plan
-from memhub.clients.skills import installing
+from memhub.clients.skills import collecting, installing
 from memhub.clients.skills.library import Library
 from memhub.clients.skills.models import digests_of
 from memhub.clients.skills.package import Member, Package, read_package, require_safe_path
@@ -142,7 +142,7 @@ def take_back(call: Call, import_id: str) -> list[bool]:
 def _take_back_skill(call: Call, change: Change) -> bool:
     library, name = Library(call.home, Plan()), change.of.name
     if change.before is None and not library.selections(name):
-        call.run("skill.remove", {"name": name})
+        call.quietly().run(collecting.remove, name)
         return True
     earlier = next((version for version in library.versions(name) if version.files == change.before), None)
     if earlier:

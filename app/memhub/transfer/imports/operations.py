@@ -49,7 +49,7 @@ class Stores(Struct):
     stores: list[Store]
 
 
-@operation("data.import", Effect.WRITE, person_only=True, lock="manual")
+@operation("data.import", Effect.WRITE, person_only=True, lock="manual", about_all_projects=True)
 def import_data(
     call: Call,
     path: Annotated[str, Verbatim, "A file, or another tool's folder."],

@@ -146,8 +146,6 @@ class Receiver:
                 KEYWORDS.scrub()
                 scanning.scrub()
                 local.remove(_MUST_SCRUB)
-            self.call.run("briefing.purge", {})
-            self.call.run("run.sweep", {})
             empty_journal()
 
     def _drop_overruled(self, id: str, choices: list[Step]) -> None:
@@ -169,11 +167,14 @@ class Receiver:
         sql("UPDATE revision SET content = NULL WHERE record_id = ? AND content IS NOT NULL", id)
         local.put(_MUST_SCRUB, True)
         if row:
+            local.note_erased(row.record_type())
             for name, blank in row.ERASED.items():
                 setattr(row, name, blank)
             row.deleted_at = heads[-1].at
 
     def _derive(self, row: Record) -> None:
+        if isinstance(row, Memory) and row.state == "revoked":
+            local.note_erased(row.record_type())
         if isinstance(row, Feedback):
             for memory in Memory.where_sql("id = ?", row.memory_id):
                 tally(memory)

@@ -43,7 +43,7 @@ class Synced(Struct):
     conflicts: int
 
 
-@operation("sync.now", Effect.WRITE, lock="manual")
+@operation("sync.now", Effect.WRITE, lock="manual", about_all_projects=True)
 def now(call: Call, remote: Annotated[str | None, "One remote's name. Default: all."] = None) -> Synced:
     """Take in what other devices have pushed, and push what is new here. A failure loses nothing."""
     result = Synced(True, [], [], 0)

@@ -54,7 +54,7 @@ class SyncStatus(Struct):
     remotes: list[RemoteView]
 
 
-@operation("sync.add", Effect.WRITE, person_only=True, lock="manual")
+@operation("sync.add", Effect.WRITE, person_only=True, lock="manual", about_all_projects=True)
 def add(
     call: Call,
     remote: Annotated[str, Verbatim, Meta(max_length=2000), "A git remote: an address, or a bare repository's folder."],
