@@ -11,18 +11,18 @@ from babel.messages.catalog import Catalog
 from babel.messages.extract import extract_from_file
 from babel.messages.pofile import read_po, write_po
 
-from memhub.automation.packs import PACKS
-from memhub.automation.recipes import load
-from memhub.automation.reported import EventType
+from memhub.automation.runs.reported import EventType
+from memhub.automation.workflows.recipes import load
 from memhub.collab.models import STATUSES
-from memhub.collab.setbacks import Failure
-from memhub.memory.graph import ABOUT, RELATIONS
+from memhub.collab.tasks.fail import Failure
+from memhub.memory.feedback import Verdict
 from memhub.memory.lifecycle import RESEMBLES
+from memhub.memory.links import ABOUT, RELATIONS
 from memhub.memory.models import KINDS, State, Tier
-from memhub.memory.review import Verdict
+from memhub.policy.rules import PACKS
 from memhub.store.migrations.first.collaboration import STOCK_ROLES
 from memhub.store.migrations.second.roles import READ_ONLY_DESCRIPTION
-from memhub.web.pages.language import LANGUAGES
+from memhub.web.language import LANGUAGES
 
 ROOT = Path(__file__).resolve().parents[1]
 Message = str | tuple[str, ...]

@@ -37,9 +37,9 @@ class RecordsErased(NamedTuple):
 Event = TaskAdded | TaskMoved | RecordsErased
 
 RECEIVERS: dict[type[Event], tuple[str, ...]] = {
-    TaskAdded: ("memhub.automation.guard:task_added",),
-    TaskMoved: ("memhub.automation.guard:task_moved",),
-    RecordsErased: ("memhub.briefing.snapshots:records_erased", "memhub.automation.runs:records_erased"),
+    TaskAdded: ("memhub.automation.task_events:task_added",),
+    TaskMoved: ("memhub.automation.task_events:task_moved",),
+    RecordsErased: ("memhub.briefing.snapshots:records_erased", "memhub.automation.runs.operations:records_erased"),
 }
 
 

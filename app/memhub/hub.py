@@ -13,14 +13,14 @@ from typing import TYPE_CHECKING, Any
 from memhub.core.call import Call, Caller, Progress
 from memhub.core.errors import HubError, Refused, as_hub_error, unexpected
 from memhub.core.paths import Home
-from memhub.core.relay import relay, running_app
 from memhub.core.text import Text, Translate
 from memhub.domains import MODEL_OPERATIONS, find_operation
+from memhub.system.app_client import relay, running_app
 
 if TYPE_CHECKING:
     from memhub.core.operation import Operation
     from memhub.projects.resolve import Sighting
-    from memhub.store.receipts import Receipt
+    from memhub.store.idempotency import Receipt
 
 
 class Hub:
@@ -68,7 +68,7 @@ class Hub:
     def _ask_app(self, name: str, arguments: Mapping[str, Any], caller: Caller) -> dict[str, Any] | None:
         app = running_app(self.home) if name in MODEL_OPERATIONS and not self.is_app else None
         answer = relay(app, name, arguments, caller) if app else None
-        if answer is not None and (loaded := sys.modules.get("memhub.search.loaded")):
+        if answer is not None and (loaded := sys.modules.get("memhub.search.model")):
             loaded.release()  # This process may have loaded the model before the app started.
         return answer
 
@@ -114,7 +114,7 @@ class Hub:
 def _answer(operation: "Operation", arguments: Mapping[str, Any], call: Call) -> dict[str, Any]:
     from memhub.core.inputs import KEEP_ORIGINAL
     from memhub.core.operation import builtins
-    from memhub.store.receipts import Repeated
+    from memhub.store.idempotency import Repeated
 
     answer: dict[str, Any]
     try:
@@ -135,7 +135,7 @@ def _dispatch(operation: "Operation", arguments: Mapping[str, Any], call: Call) 
     """The operation's result, and a hint at each secret that was masked in its arguments."""
     from memhub.core.operation import Effect
     from memhub.store.database import db
-    from memhub.store.receipts import Receipt
+    from memhub.store.idempotency import Receipt
 
     values, masked = _checked(operation, arguments, call)
     db.use(call.home)
@@ -189,7 +189,7 @@ def _check_policy(operation: "Operation", values: dict[str, Any], call: Call, re
     from memhub.policy.applies import may_apply
 
     if call.caller.is_agent and may_apply(call.caller, operation):
-        from memhub.automation.vetting import vet
+        from memhub.policy.enforce import vet
 
         if receipt:  # A retry of what was allowed once needs no second approval.
             receipt.check()

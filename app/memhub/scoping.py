@@ -63,7 +63,7 @@ def _follow_checkouts(call: Call, project_ids: list[str | None] | None, here: Pl
     found = changes([each for each in all_projects() if project_ids is None or each.id in project_ids], here)
     if not found:
         return None
-    from memhub.transfer.parting import follow
+    from memhub.transfer.part_projects import follow
 
     may_part, own = any(change.may_part for change in found), replace(call, caller=_KEEPER, touches=[])
     try:

@@ -13,10 +13,10 @@ from pathlib import Path
 from bundle import ROOT, WORK, BuildError, empty_folder, run, say
 from memhub import __version__
 from memhub.core.errors import HubError
-from memhub.core.installation import BUILD_FILE
 from memhub.desktop.icon import render
 from memhub.search.download import DEFAULT_FILES, download
 from memhub.search.model_files import BUNDLED_MODEL, DEFAULT_MODEL
+from memhub.system.installation import BUILD_FILE
 
 ICON_SIZES = (16, 24, 32, 48, 64, 128, 256)
 _LEFT_OUT = shutil.ignore_patterns("__pycache__", "node_modules", ".*")

@@ -1,6 +1,6 @@
 """The frozen `memhub-app`."""
 
-from memhub.core.frozen import prepare
+from memhub.system.frozen import prepare
 
 prepare()
 

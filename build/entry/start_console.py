@@ -2,7 +2,7 @@
 
 import sys
 
-from memhub.core.frozen import prepare
+from memhub.system.frozen import prepare
 
 prepare()
 

@@ -6,11 +6,11 @@ import subprocess
 
 import pytest
 
-from memhub.automation import scheduling
-from memhub.automation.worker import job_lock
+from memhub.automation.dispatch import scheduler
+from memhub.automation.dispatch.worker import job_lock
 from memhub.core.call import DISPATCHER
-from memhub.core.lineage import process_named
 from memhub.store.database import sql
+from memhub.system.process_ids import process_named
 from tests.support.dispatching import PASSES_IF_RIGHT, RIGHT, is_alive
 from tests.support.programs import MEMHUB, wait_until
 
@@ -103,6 +103,6 @@ def test_a_job_whose_worker_never_came_is_started_again(owner, tool, monkeypatch
     with subprocess.Popen(["sleep", "0"]) as gone:
         pass
     with monkeypatch.context() as patch:
-        patch.setattr(scheduling, "start_worker", lambda home, id: process_named(gone.pid))
+        patch.setattr(scheduler, "start_worker", lambda home, id: process_named(gone.pid))
         owner.hub.call("dispatch.advance", {}, DISPATCHER)
     assert owner("dispatch.run")["jobs"][0]["state"] == "completed" and len(claude.calls) == 1

@@ -4,11 +4,12 @@ import json
 
 import pytest
 
-from memhub.automation import outcomes, processes, reports, scheduling
+from memhub.automation.dispatch import outcomes, scheduler
+from memhub.automation.runs import supervisor, tool_output
 from memhub.core.call import DISPATCHER
 from memhub.core.errors import InvalidInput, Refused
-from memhub.core.lineage import own_process
 from memhub.store.database import sql
+from memhub.system.process_ids import own_process
 from tests.support.dispatching import PASSES_IF_RIGHT, RIGHT, is_alive, status
 from tests.support.programs import MEMHUB, wait_until
 
@@ -53,7 +54,7 @@ def test_jobs_run_by_priority_and_after_what_they_depend_on(owner, tool):
 
 
 def test_each_failing_tool_names_its_cause_and_the_queue_goes_on(owner, tool, monkeypatch):
-    monkeypatch.setattr(processes, "MAX_OUTPUT_BYTES", 100_000)
+    monkeypatch.setattr(supervisor, "MAX_OUTPUT_BYTES", 100_000)
     tool("codex", {"print": json.dumps({"type": "turn.failed", "error": {"message": "401 Unauthorized"}}), "exit": 1})
     tool("qwen", {"json": {"permission_denials": [{"tool_name": "write_file"}]}})
     tool("copilot", {"flood": True})
@@ -243,7 +244,7 @@ def test_a_project_without_a_repository_is_followed_too(user, tool, tmp_path):
     ],
 )
 def test_every_shape_of_output_is_read(output):
-    report = reports.read(output)
+    report = tool_output.read(output)
     assert (report.answer, report.session, report.error) == ("Hi", "s", "")
 
 
@@ -303,10 +304,10 @@ def test_a_slot_that_comes_free_during_a_turn_goes_to_the_most_urgent_job(owner,
         sql("UPDATE job SET state = 'completed' WHERE subject_id = ?", first)
         return is_admitted
 
-    monkeypatch.setattr(scheduling, "start_worker", lambda home, id: own_process())
-    admit, first = scheduling.admit, add(owner, "First")
+    monkeypatch.setattr(scheduler, "start_worker", lambda home, id: own_process())
+    admit, first = scheduler.admit, add(owner, "First")
     assert turn() == ["First"]
     add(owner, "Urgent", priority="high")
     add(owner, "Later", priority="low")
-    monkeypatch.setattr(scheduling, "admit", admit_and_end_the_first)
+    monkeypatch.setattr(scheduler, "admit", admit_and_end_the_first)
     assert turn() + turn() == ["Urgent"]

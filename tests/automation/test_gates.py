@@ -5,8 +5,8 @@ from hashlib import sha256
 
 import pytest
 
-from memhub.automation.terms import parse
 from memhub.core.errors import Conflict, InvalidInput, Refused
+from memhub.policy.commands import parse
 from tests.support.dispatching import PASSES_IF_RIGHT, RIGHT, WRONG, status
 from tests.support.folders import write
 from tests.support.programs import commit, git

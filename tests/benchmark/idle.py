@@ -10,8 +10,8 @@ import psutil
 
 from memhub.core.logs import log_path
 from memhub.core.paths import Home
-from memhub.core.relay import ROUTE, post, running_app
 from memhub.hub import Hub
+from memhub.system.app_client import ROUTE, post, running_app
 from memhub.web.pages.navigation import SCREENS
 from tests.benchmark.corpora import Filler
 from tests.benchmark.stores import filled_store

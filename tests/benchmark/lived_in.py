@@ -10,7 +10,7 @@ from memhub.core.call import Call, Caller
 from memhub.memory.anchors import make_anchors
 from memhub.memory.entities import ensure_entity
 from memhub.memory.models import KINDS, Memory, default_tier
-from memhub.memory.usage import KEPT_RECALLS, Recall
+from memhub.memory.recall import KEPT_RECALLS, Recall
 from memhub.store import activity, links
 from memhub.store.database import in_bulk, writing
 from tests.support.programs import make_repository

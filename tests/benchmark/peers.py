@@ -3,10 +3,10 @@
 import os
 from subprocess import DEVNULL
 
+from tests.support import npm_packages
 from tests.support.client_packages import pip_package
 from tests.support.machine import find_program
 from tests.support.mcp_client import McpProcess
-from tests.ways_in import npm_packages
 
 BRIDGE = "agent-memory-bridge==0.36.0"
 

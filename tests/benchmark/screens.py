@@ -15,8 +15,8 @@ from tests.benchmark.lived_in import PROJECTS, live_in
 from tests.benchmark.stores import cached, filled_store
 from tests.support.search_model import add_model
 from tests.support.users import User
-from tests.window.crawling import Visitor, crawl
-from tests.window.records import furnish
+from tests.web.pages.crawling import Visitor, crawl
+from tests.web.pages.records import furnish
 
 SIZE, ROUNDS, TARGET_MS = 100_000, 7, 100
 _WORKFLOWS, _SHOWN = 30, 5

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from memhub.clients.changes.applying import BACKUP_FOLDER
+from memhub.configs.apply import BACKUP_FOLDER
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from memhub.clients.changes import applying
-from memhub.clients.formats.markdown import BEGIN, END
+from memhub.configs import apply
+from memhub.configs.markdown import BEGIN, END
 from memhub.core.errors import Conflict, HubError, InvalidInput, NotFound, Unavailable
 from tests.support.folders import snapshot, write
 
@@ -74,14 +74,14 @@ def when_writing(monkeypatch):
     """Runs an action once, as a file of this name is about to be written."""
 
     def arrange(name, action):
-        real, pending = applying.write_atomically, [action]
+        real, pending = apply.write_atomically, [action]
 
         def interrupted(path, *arguments, **options):
             if path.name == name and pending:
                 pending.pop()()
             real(path, *arguments, **options)
 
-        monkeypatch.setattr(applying, "write_atomically", interrupted)
+        monkeypatch.setattr(apply, "write_atomically", interrupted)
 
     return arrange
 
@@ -118,7 +118,7 @@ def test_a_connect_that_fails_halfway_rolls_back(user, status, user_home, backup
 def test_a_disconnect_whose_receipt_cannot_be_saved_rolls_back(user, user_home, monkeypatch):
     user("client.connect", client="codex")
     before = snapshot(user_home)
-    monkeypatch.setattr(applying, "_save_notes", lambda plan: fill_the_disk())
+    monkeypatch.setattr(apply, "_save_notes", lambda plan: fill_the_disk())
     with pytest.raises(Unavailable):
         user("client.disconnect", client="codex")
     assert snapshot(user_home) == before
@@ -156,7 +156,7 @@ def test_a_backup_is_the_owners_alone_and_the_file_keeps_its_mode(user, user_hom
 
 
 def test_old_backups_are_dropped(user, user_home, backups, monkeypatch):
-    monkeypatch.setattr(applying, "RECEIPTS_KEPT", 2)
+    monkeypatch.setattr(apply, "RECEIPTS_KEPT", 2)
     write(user_home / ".cursor/mcp.json", "{}")
     receipts = [user(f"client.{verb}", client="cursor")["receipt"] for verb in ("connect", "disconnect", "connect")]
     assert {path.name for path in backups.iterdir()} == set(receipts[1:])

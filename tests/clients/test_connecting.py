@@ -9,8 +9,8 @@ import pytest
 
 from memhub.clients import content
 from memhub.clients.catalog import CLIENTS
-from memhub.clients.formats.markdown import BEGIN
 from memhub.clients.launcher import launcher, shell_line
+from memhub.configs.markdown import BEGIN
 from memhub.core.errors import HubError, InvalidInput, NotFound, Refused
 from memhub.mcp.profiles import load_profile
 from tests.support.folders import snapshot, write
@@ -104,7 +104,7 @@ def test_an_unknown_tool_is_met_with_the_nearest(user):
 def test_the_file_that_the_tool_really_reads_is_edited_and_shown(
     user, status, user_home, monkeypatch, system, client, variables, existing, expected
 ):
-    monkeypatch.setattr("memhub.clients.machine.this_system", lambda: system)
+    monkeypatch.setattr("memhub.clients.locations.this_system", lambda: system)
     for name, value in variables.items():
         monkeypatch.setenv(name, str(user_home / value))
     if existing:
@@ -201,7 +201,7 @@ def test_a_skipped_part_is_removed_and_stays_out(user, status, user_home):
 
 def test_a_hook_command_is_quoted_for_its_shell(user, user_home, monkeypatch):
     program = r"C:\Program Files\Zoë's\memhub.exe"
-    monkeypatch.setattr("memhub.clients.machine.this_system", lambda: "windows")
+    monkeypatch.setattr("memhub.clients.locations.this_system", lambda: "windows")
     monkeypatch.setattr("memhub.clients.connection.launcher", lambda: [program])
     for client in ("gemini", "claude-code", "codex"):
         user("client.connect", client=client)

@@ -46,7 +46,7 @@ def edit_line(hooks_of):
 
 
 def on(system, monkeypatch):
-    monkeypatch.setattr("memhub.clients.machine.this_system", lambda: system)
+    monkeypatch.setattr("memhub.clients.locations.this_system", lambda: system)
 
 
 def run(line, payload, folder):

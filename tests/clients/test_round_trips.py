@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memhub.clients.catalog import CLIENTS
-from memhub.clients.formats.document import Document
+from memhub.configs.document import Document
 from tests.support import config_texts as texts
 from tests.support.folders import snapshot, write
 
@@ -126,7 +126,7 @@ def test_prose_added_around_our_block_survives(user, user_home, text):
 # The order matters for files that tools share, and those are the same on every system.
 @pytest.mark.parametrize(("system", "leaving_order"), [("linux", list), ("macos", reversed), ("windows", reversed)])
 def test_every_tool_comes_and_goes_without_a_trace(user, user_home, monkeypatch, system, leaving_order):
-    monkeypatch.setattr("memhub.clients.machine.this_system", lambda: system)
+    monkeypatch.setattr("memhub.clients.locations.this_system", lambda: system)
     ids = [id for id, client in CLIENTS.items() if client.parts]
     for id in ids:
         user("client.connect", client=id)

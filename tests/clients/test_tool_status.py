@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 
 import memhub
-from memhub.clients.data_folder import OURS, SHARED, SPARED
 from memhub.core.errors import Conflict, NotFound, Refused, Unavailable
 from memhub.core.ids import new_id
 from memhub.core.paths import Home, default_home
 from memhub.hub import Hub
 from memhub.store.backup_files import back_up
+from memhub.upkeep.data_folder import OURS, SHARED, SPARED
 from tests.support.folders import snapshot, write
 from tests.support.programs import MEMHUB
 from tests.support.users import User
@@ -231,7 +231,7 @@ def test_purge_knows_every_name_that_the_code_uses_in_the_data_folder():
     source = "".join(path.read_text(encoding="utf-8") for path in Path(memhub.__file__).parent.rglob("*.py"))
     used = set(re.findall(r'home\.(?:folder\(|folder\(\) / |root / )"([^"]+)"', source))
     assert "token" in used
-    assert used - {*OURS, *SHARED, *SPARED} == set(), "Add it to clients/data_folder.py"
+    assert used - {*OURS, *SHARED, *SPARED} == set(), "Add it to upkeep/data_folder.py"
 
 
 def test_purge_waits_until_every_tool_is_disconnected(user, hub, user_home):

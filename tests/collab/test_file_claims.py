@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from memhub.core.errors import InvalidInput
-from memhub.core.lineage import process_named
+from memhub.system.process_ids import process_named
 from tests.support.programs import git, make_repository
 
 

@@ -9,10 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from memhub.core.errors import Conflict
-from memhub.core.lineage import own_process
 from memhub.mcp.profiles import DEFAULT
 from memhub.mcp.session import Session
 from memhub.store.database import writing
+from memhub.system.process_ids import own_process
 
 RACER = """
 import json, sys

@@ -6,8 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from memhub.core.errors import Conflict, InvalidInput, NotFound, Refused, Unavailable
-from memhub.desktop.menu import build_view
-from memhub.desktop.notifying import popups
+from memhub.desktop.menu import build_view, popups
 from memhub.resident.service import Resident
 from tests.support.programs import wait_until
 

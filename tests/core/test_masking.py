@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from memhub.core.logs import log, log_path
 from memhub.core.redaction import MASK, find_secrets, mask_secrets
-from memhub.transfer.records import vetting
+from memhub.transfer.records import validate
 from tests.support.masking import fill, templates
 
 # Put together here, so that no scanner takes this file for a leak.
@@ -207,6 +207,6 @@ def test_a_value_is_masked_by_its_name_in_an_object(user):
     secret = {"password": "hunter2", "DB_PASS": "letmein", "apiKey": HEX}
     id = user.remember("Staging is reset nightly", provenance=harmless | secret)
     assert user("memory.show", id=id)["provenance"] == harmless | dict.fromkeys(secret, "[masked]")
-    assert vetting.masked("memory", {"provenance": harmless | secret})["provenance"] == harmless | dict.fromkeys(
+    assert validate.masked("memory", {"provenance": harmless | secret})["provenance"] == harmless | dict.fromkeys(
         secret, "[masked]"
     )

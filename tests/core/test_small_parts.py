@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from memhub.core.errors import nearest
-from memhub.core.processes import is_running
+from memhub.system.processes import is_running
 from tests.support.programs import wait_until
 
 

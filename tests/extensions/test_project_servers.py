@@ -8,9 +8,9 @@ import tomllib
 
 import pytest
 
-from memhub.clients.servers.anchoring import anchored
-from memhub.clients.servers.definition import Definition
 from memhub.core.errors import Conflict, InvalidInput, NotFound, Refused
+from memhub.extensions.servers.definition import Definition
+from memhub.extensions.servers.project_servers import anchored
 from tests.support.folders import snapshot, write
 from tests.support.programs import make_repository
 

@@ -5,8 +5,8 @@ import pytest
 from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
-from memhub.clients.prompts.sandbox import render, variables_of
 from memhub.core.errors import Conflict, InvalidInput, NotFound, Refused
+from memhub.extensions.prompts.sandbox import render, variables_of
 from tests.support.programs import MEMHUB
 
 REVIEW = "Review {{ file }} for {{ focus | default('bugs') }}.{% if strict %} Be strict.{% endif %}"

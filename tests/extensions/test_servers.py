@@ -9,9 +9,9 @@ import tomllib
 import pytest
 
 from memhub.clients.catalog import CLIENTS
-from memhub.clients.servers.definition import Definition
-from memhub.clients.servers.entries import read_entry, write_entry
 from memhub.core.errors import HubError, InvalidInput, NotFound, Refused
+from memhub.extensions.servers.definition import Definition
+from memhub.extensions.servers.entries import read_entry, write_entry
 from tests.support.folders import snapshot, write
 from tests.support.programs import MEMHUB
 

@@ -5,8 +5,8 @@ import zipfile
 import pytest
 
 from memhub.clients.content import SKILL_NAME
-from memhub.clients.skills import collecting
 from memhub.core.errors import Conflict, InvalidInput, NotFound, Refused
+from memhub.extensions.skills import prune
 from tests.support.folders import snapshot, write
 from tests.support.programs import commit, git, make_repository
 
@@ -75,7 +75,7 @@ def test_clean_up_looks_at_every_project_and_can_be_undone(user, hub, install, t
     user("skill.restore")
     assert user("skill.revert", name="pdf")["version"] == 2 and not shop.exists()
     user("skill.prune", apply=True)
-    monkeypatch.setattr(collecting, "DAYS_KEPT", -1)
+    monkeypatch.setattr(prune, "DAYS_KEPT", -1)
     user("skill.prune", apply=True)
     assert numbers() == [2, 1] and len(list((hub.home.root / "skill-versions").iterdir())) == 2
 

@@ -78,5 +78,5 @@ def test_with_the_app_running_a_hook_loads_no_store(cli, user, server, tmp_path,
 
     assert told in finished.stdout
     imported = {line.rpartition("|")[2].strip() for line in finished.stderr.splitlines()}
-    assert "memhub.core.relay" in imported
+    assert "memhub.system.app_client" in imported
     assert not imported & {"peewee", "msgspec", "apsw", "numpy", "flask", "filelock"}

@@ -7,8 +7,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from memhub.core import relay
 from memhub.core.call import Caller
+from memhub.system import app_client
 
 # The real server, whose every answer is held up first.
 APP = """
@@ -55,19 +55,19 @@ def slow_app(user):
 
 
 def recall_in(app):
-    return relay.relay(app, "memory.recall", {"query": "pnpm"}, Caller())
+    return app_client.relay(app, "memory.recall", {"query": "pnpm"}, Caller())
 
 
 @pytest.mark.parametrize("delay", ["load()", "time.sleep(0.4)"])
 def test_an_app_that_loads_its_model_or_waits_a_moment_is_waited_for(hub, slow_app, monkeypatch, delay):
-    monkeypatch.setattr(relay, "_PATIENCE_SECONDS", 60)
+    monkeypatch.setattr(app_client, "_PATIENCE_SECONDS", 60)
     slow_app(delay)
-    assert recall_in(relay.running_app(hub.home))["results"][0]["text"] == "Use pnpm"
+    assert recall_in(app_client.running_app(hub.home))["results"][0]["text"] == "Use pnpm"
 
 
 @pytest.mark.parametrize(("delay", "patience"), [("threading.Event().wait()", 3600), ("spin()", 0.5)])
 def test_an_app_that_never_answers_is_waited_for_only_once(user, slow_app, monkeypatch, delay, patience):
-    monkeypatch.setattr(relay, "_PATIENCE_SECONDS", patience)
+    monkeypatch.setattr(app_client, "_PATIENCE_SECONDS", patience)
     app = slow_app(delay)
     assert [user.recall("pnpm") for _ in range(3)] == [["Use pnpm"]] * 3
     app.kill()
@@ -75,10 +75,13 @@ def test_an_app_that_never_answers_is_waited_for_only_once(user, slow_app, monke
 
 
 def test_an_app_that_accepts_nothing_is_never_sent_the_request(monkeypatch):
-    monkeypatch.setattr(relay, "_PATIENCE_SECONDS", 3600)
+    monkeypatch.setattr(app_client, "_PATIENCE_SECONDS", 3600)
     idle = [sys.executable, "-c", "input()"]
     with socket.create_server(("127.0.0.1", 0)) as listener, subprocess.Popen(idle, stdin=subprocess.PIPE) as process:
-        assert recall_in(relay.AppAddress(process.pid, *listener.getsockname(), "idle", relay.__version__)) is None
+        assert (
+            recall_in(app_client.AppAddress(process.pid, *listener.getsockname(), "idle", app_client.__version__))
+            is None
+        )
         process.kill()
         with listener.accept()[0] as connection, connection.makefile("rb") as stream:
             assert stream.read().endswith(b"\r\n\r\n")

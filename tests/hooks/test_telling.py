@@ -11,9 +11,9 @@ import psutil
 import pytest
 
 from memhub.core.call import Caller
-from memhub.core.relay import running_app
 from memhub.hooks.answers import answer
 from memhub.store.sqlite import connect
+from memhub.system.app_client import running_app
 from tests.support.programs import MEMHUB, make_repository, wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="It stops processes with signals")

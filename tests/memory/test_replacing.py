@@ -2,8 +2,8 @@
 
 import pytest
 
+from memhub.agent_text import memory_entry
 from memhub.core.errors import Conflict, NotFound
-from memhub.core.wording import memory_entry
 
 
 def waiting_pairs(user):

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from memhub.core.paths import Home
-from memhub.core.relay import ROUTE, post, running_app
+from memhub.system.app_client import ROUTE, post, running_app
 from tests.desktop.conftest import MEMHUB_APP
 from tests.desktop.screen import ICON, QUIT, Screen
 from tests.support.mcp_client import McpProcess

@@ -17,9 +17,9 @@ from memhub.clients.catalog import CLIENTS
 from memhub.core.errors import HubError
 from memhub.core.settings import SETTINGS
 from memhub.domains import public_operations
-from memhub.health.activity import Change
 from memhub.hooks.answers import HOOKS
 from memhub.mcp.profiles import PROFILES
+from memhub.overview.activity import Change
 from memhub.web import api, failures, mcp
 
 FILE = Path(__file__).with_name("surface.txt")

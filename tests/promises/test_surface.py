@@ -9,8 +9,7 @@ import pytest
 
 from memhub.cli import views
 from memhub.core.call import Call
-from memhub.core.operation import REGISTRY
-from memhub.core.shapes import Deleted
+from memhub.core.operation import REGISTRY, Deleted
 from memhub.domains import public_operations
 from tests.promises import surface
 from tests.support.machine import ROOT

@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pytest
 
-from memhub.search import loaded, model_files
+from memhub.search import model, model_files
 from memhub.search.glossary import explained
 from tests.benchmark import corpora
 from tests.support.search_model import add_model
@@ -19,7 +19,7 @@ def folder(tmp_path):
 
 
 def test_it_brings_answers_nearer_the_top_than_the_model_alone(folder):
-    encoder = loaded.load(folder)
+    encoder = model.load(folder)
     pairs, _ = corpora.coding("coding-tuning.txt")
 
     def mean_reciprocal_rank(encode_query, encode_document):
@@ -32,14 +32,14 @@ def test_it_brings_answers_nearer_the_top_than_the_model_alone(folder):
 
 
 def test_a_token_agrees_with_itself_across_query_and_document(folder):
-    encoder = loaded.load(folder)
+    encoder = model.load(folder)
     assert np.array_equal(encoder.encode_query(QUESTION).vectors, encoder.encode_document(QUESTION).vectors)
 
 
 def test_any_other_model_is_left_as_it_is(folder):
     with (folder / "tokenizer.json").open("a") as file:
         file.write("\n")
-    encoder = loaded.load(folder)
+    encoder = model.load(folder)
     assert np.array_equal(encoder.encode_query(QUESTION).mean, encoder.encode(QUESTION).mean)
 
 

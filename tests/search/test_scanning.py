@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from memhub.search import scanning
+from memhub.search import substring
 from memhub.store.database import sql
 from memhub.store.sqlite import connect
 from tests.support.devices import bare_repository, device, query, sync
@@ -29,8 +29,8 @@ def traces(user):
 
 @pytest.mark.parametrize("most", [2, 2000])
 def test_the_index_finds_exactly_what_reading_every_row_finds(user, monkeypatch, most):
-    monkeypatch.setattr(scanning, "_MAX_CANDIDATES", most)
-    monkeypatch.setattr(scanning, "_MAX_ENDINGS", most)
+    monkeypatch.setattr(substring, "_MAX_CANDIDATES", most)
+    monkeypatch.setattr(substring, "_MAX_ENDINGS", most)
     chance = random.Random(1)
     words = [
         "Cache",
@@ -55,7 +55,7 @@ def test_the_index_finds_exactly_what_reading_every_row_finds(user, monkeypatch,
     for text in [*asked, *(" ".join(chance.sample(asked, 2)) for _ in range(100))]:
         indexed, scanned = (
             sql(f"SELECT seq FROM message WHERE {condition} ORDER BY seq", *values).fetchall()
-            for condition, values in (scanning.holding_words(["text"], text, table) for table in ("message", None))
+            for condition, values in (substring.holding_words(["text"], text, table) for table in ("message", None))
         )
         assert indexed == scanned, text
     assert messages(user, "кэш") and messages(user, "存") and not messages(user, "存缓")
@@ -63,8 +63,8 @@ def test_the_index_finds_exactly_what_reading_every_row_finds(user, monkeypatch,
 
 def test_sqlite_folds_every_letter_that_the_index_is_trusted_with():
     letters = [chr(code) for code in range(1, 0x20000) if not 0xD800 <= code < 0xE000]
-    trusted = [letter for letter in letters if scanning._is_indexed_as_is(letter)]
-    pairs = [(letter, case) for letter in trusted for case in scanning._cases(letter)]
+    trusted = [letter for letter in letters if substring._is_indexed_as_is(letter)]
+    pairs = [(letter, case) for letter in trusted for case in substring._cases(letter)]
     with closing(connect(":memory:")) as store:
         store.execute("CREATE VIRTUAL TABLE t USING fts5 (text, tokenize = trigram)")
         store.execute("CREATE VIRTUAL TABLE terms USING fts5vocab (t, instance)")

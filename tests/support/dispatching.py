@@ -9,10 +9,10 @@ import threading
 import psutil
 import pytest
 
-from memhub.automation import scheduling
+from memhub.automation.dispatch import scheduler
 from memhub.core.call import DISPATCHER
-from memhub.core.lineage import own_process
 from memhub.hub import Hub
+from memhub.system.process_ids import own_process
 from tests.support.machine import ROOT
 from tests.support.programs import make_repository, wait_until
 
@@ -93,7 +93,7 @@ def quick_workers(monkeypatch):
         threads[-1].start()
         return own_process()
 
-    monkeypatch.setattr(scheduling, "start_worker", start)
+    monkeypatch.setattr(scheduler, "start_worker", start)
     yield
     for thread in threads:
         thread.join(30)

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from memhub.core.installation import Installation
+from memhub.system.installation import Installation
 
 PACKAGE = b"#!/bin/sh\necho ran > ran\n" + b"#" * 600_000
 SYSTEMS = [f"{kind}-{machine}" for kind in ("deb", "windows", "macos") for machine in ("x86_64", "arm64")]

@@ -32,7 +32,7 @@ if name == "migrate":
     name = "hub.status"
 find_operation(name)
 if name == "data.import":
-    sys.modules["memhub.transfer.imports.loading"]._BATCH = 50
+    sys.modules["memhub.transfer.imports.load"]._BATCH = 50
 if mode == "full":
     resource.setrlimit(resource.RLIMIT_FSIZE, (number, number))
 else:

@@ -4,7 +4,7 @@ import pytest
 
 from memhub.core.errors import Unavailable
 from memhub.store.database import sql
-from memhub.transfer.imports.loading import Loader
+from memhub.transfer.imports.load import Loader
 from tests.support.devices import memories
 
 RULES = """\

@@ -97,7 +97,7 @@ def test_a_right_checksum_does_not_excuse_a_wrong_size(releases, user, hub):
 
 @pytest.mark.parametrize(("offered", "state"), [("1.9.0", "current"), ("1.10.0", "current"), ("1.11.0", "downloaded")])
 def test_there_is_no_downgrade(releases, user, monkeypatch, offered, state):
-    monkeypatch.setattr("memhub.upkeep.releases.__version__", "1.10.0")
+    monkeypatch.setattr("memhub.upkeep.feed.__version__", "1.10.0")
     releases.publish(offered)
     assert user("update.install")["state"] == state
     assert ("/package" in releases.requests) == (state == "downloaded")

@@ -5,14 +5,14 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from memhub.automation import approvals
-from memhub.automation.models import Approval, Run
+from memhub.automation.models import Run
 from memhub.collab import fields
-from memhub.collab.models import Task
-from memhub.collab.status import find_task
-from memhub.collab.task_views import notes_of
+from memhub.collab.models import Task, find_task
+from memhub.collab.tasks.views import notes_of
 from memhub.core.call import Call
 from memhub.core.operation import Effect, operation
+from memhub.policy import approvals
+from memhub.policy.models import Approval
 from memhub.projects.models import GLOBAL
 
 _LABEL = re.compile(r"^(?:lesson|rule|经验|教训)(?: for skill (?P<skill>[\w-]+))?\s*[:：]\s*", re.I)
@@ -39,7 +39,7 @@ def propose(
     """Propose a memory, or a change to a skill. It is applied when the user approves."""
     lesson = fields.required("text", text)
     if skill:
-        from memhub.clients.skills.revising import revised  # Every move of a task loads this module.
+        from memhub.extensions.skills.install import revised  # Every move of a task loads this module.
 
         revised(call.home, skill, lesson, replaces)
     about = find_task(task) if task else None
@@ -66,8 +66,8 @@ def learn_from(call: Call, task: Task) -> None:
 
 def apply(call: Call, approval: Approval) -> None:
     # Every finished task loads this module, and few need these.
-    from memhub.clients.skills.revising import revise
-    from memhub.memory.saving import remember
+    from memhub.extensions.skills.install import revise
+    from memhub.memory.remember import remember
 
     if approval.kind == "skill":
         call.run(revise, text=approval.subject, **approval.payload)

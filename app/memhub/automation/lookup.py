@@ -3,8 +3,6 @@
 from typing import Any, TypeVar
 
 from memhub.core.call import Call
-from memhub.projects.models import GLOBAL
-from memhub.projects.resolve import require_project
 from memhub.store.records import Table, id_prefix, require_one
 
 T = TypeVar("T", bound=Table)
@@ -18,11 +16,6 @@ def find(model: type[T], id_or_prefix: str) -> T:
     require_one(prefix, what, [row.id for row in found])
     row: T = found[0]
     return row
-
-
-def named_project(call: Call, name: str | None) -> str | None:
-    """For a `project` that narrows only when it is given, whatever folder the caller is in."""
-    return str(require_project(name, call.caller.folder).id) if name and name != GLOBAL else None
 
 
 def in_scope(call: Call, model: Any) -> Any:

@@ -11,15 +11,13 @@ import peewee
 
 from memhub.core import clock
 from memhub.core.call import Call
-from memhub.core.ids import new_id
-from memhub.store.records import Record, Table, json_field, worded_field
+from memhub.store.records import LocalRow, Record, Table, json_field, worded_field
 
 Role = Literal["planner", "executor", "reviewer", "observer"]
 # What ends a step: a written answer, a change that passes the checks, passing checks alone, or a verdict.
 Expects = Literal["answer", "changes", "checks", "verdict"]
 WRITING = ("changes", "checks")
 Verdict = Literal["approve", "changes", "reject"]
-Decision = Literal["allow", "ask", "deny"]
 
 JobState = Literal[
     "queued", "approval_required", "retrying", "starting", "running", "checking", "completed", "failed", "cancelled"
@@ -87,63 +85,6 @@ class Gate(Record):
         return cls.latest("task_id = ? AND deleted_at IS NULL", task_id)
 
 
-class _Local(Table):
-    """A row with an id and a project, which stays on this device."""
-
-    seq = peewee.AutoField()
-    id = peewee.TextField(default=new_id)
-    created_at = peewee.TextField(default=clock.now)
-    project_id = peewee.TextField(null=True)
-
-
-class PolicyRule(_Local):
-    actor = peewee.TextField()
-    scope = peewee.TextField(default="all")
-    operation = peewee.TextField()
-    decision = peewee.TextField()
-    priority = peewee.IntegerField()
-    pack = peewee.TextField(null=True)
-    reason = peewee.TextField(default="")
-
-
-class Refusal(_Local):
-    """A request that policy stopped. It keeps none of the request's text."""
-
-    actor = peewee.TextField()
-    operation = peewee.TextField()
-    decision = peewee.TextField()
-    rule_id = peewee.TextField(null=True)
-    because: str = worded_field()
-    because_wording: dict[str, Any] | None = json_field(null=True)
-
-
-class Approval(_Local):
-    kind = peewee.TextField()
-    status = peewee.TextField(default="requested")
-    # A digest of exactly what is asked for. An approval covers nothing else.
-    fingerprint = peewee.TextField()
-    subject = peewee.TextField()
-    reason: str = worded_field(default="")
-    reason_wording: dict[str, Any] | None = json_field(null=True)
-    payload: dict[str, Any] = json_field(default=dict)
-    requester = peewee.TextField()
-    task_id = peewee.TextField(null=True)
-    expires_at = peewee.TextField(null=True)
-    decided_by = peewee.TextField(null=True)
-    decided_at = peewee.TextField(null=True)
-    note = peewee.TextField(default="")
-    used_at = peewee.TextField(null=True)
-
-    @property
-    def standing(self) -> str:
-        """Its status, with expiry judged now."""
-        return "expired" if self.expires_at and self.expires_at <= clock.now() else str(self.status)
-
-    @property
-    def is_granted(self) -> bool:
-        return self.standing in ("approved", "waived") and not self.used_at
-
-
 class Runner(Table):
     """The user's choices for one tool, or a command of their own."""
 
@@ -175,7 +116,7 @@ class Ticket(Table):
     revision_seq = peewee.IntegerField()
 
 
-class Job(_Local):
+class Job(LocalRow):
     """A place in the queue: to run a task, to answer a message, or only to check a task."""
 
     kind = peewee.TextField()
@@ -226,7 +167,7 @@ class Job(_Local):
         return Run.latest("job_id = ?", self.id)
 
 
-class Run(_Local):
+class Run(LocalRow):
     """One attempt at a job, one round of checks, or work that an agent reports itself."""
 
     kind = peewee.TextField()
@@ -271,7 +212,7 @@ class RunEvent(Table):
     payload: dict[str, Any] = json_field(default=dict)
 
 
-class Receipt(_Local):
+class Receipt(LocalRow):
     """Proof that these checks passed on exactly these files. Only `checks.mint` makes one."""
 
     run_id = peewee.TextField()
@@ -282,3 +223,32 @@ class Receipt(_Local):
     # SHA-256 of the diff, or of what a reported run claimed.
     digest = peewee.TextField()
     results: list[dict[str, Any]] = json_field(default=list)
+
+
+Cause = Literal[
+    "missing",
+    "launch",
+    "logged_out",
+    "denied",
+    "error",
+    "empty",
+    "timeout",
+    "silent",
+    "too_much_output",
+    "no_changes",
+    "changed_files",
+    "no_verdict",
+    "checks_failed",
+    "policy",
+    "workspace",
+    "interrupted",
+    "cancelled",
+]
+# These may pass by themselves, so they are tried again after a wait.
+PASSING = ("error", "empty", "timeout", "silent", "no_verdict")
+
+
+class Setback(Exception):
+    def __init__(self, cause: Cause, detail: str) -> None:
+        super().__init__(detail)
+        self.cause, self.detail = cause, detail

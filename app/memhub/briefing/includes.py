@@ -12,11 +12,11 @@ from memhub.core.call import Call
 from memhub.core.errors import InvalidInput
 from memhub.core.operation import Effect, operation
 from memhub.core.paths import typed_path
-from memhub.core.processes import git_output
 from memhub.memory.filters import Filter
 from memhub.memory.recall import search
 from memhub.projects.models import project_root
 from memhub.store.database import reading
+from memhub.system.processes import git_output
 
 _MAX_CANDIDATES = 10
 _TOOL_FOLDERS = (".claude", ".codex", ".gemini", ".qwen", ".copilot", ".cursor", ".agents", ".config/opencode")

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from memhub.agent_text import as_quoted, memory_entry
 from memhub.briefing.selector import MAX_COUNTED, Item, Offer, Request, Section
 from memhub.core import clock
-from memhub.core.wording import as_quoted, memory_entry
 from memhub.memory.filters import Filter
 from memhub.memory.models import CURRENT, Memory
-from memhub.memory.resemblance import undecided
+from memhub.memory.similar import undecided
 from memhub.memory.views import Viewer
 from memhub.projects.models import UNFILED, all_projects
 from memhub.store import local

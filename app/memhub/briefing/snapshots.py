@@ -12,9 +12,7 @@ from memhub.briefing.selector import MAX_COUNTED, REFERENCE, Item, Offer, Reques
 from memhub.core import clock
 from memhub.core.call import Call, Scope
 from memhub.core.errors import Unavailable
-from memhub.core.files import locked, write_atomically
-from memhub.core.operation import Effect, operation
-from memhub.core.shapes import AllProjects
+from memhub.core.operation import AllProjects, Effect, operation
 from memhub.events import RecordsErased
 from memhub.memory import filters
 from memhub.projects.facts import current_facts
@@ -22,6 +20,7 @@ from memhub.projects.models import project_names
 from memhub.store import local
 from memhub.store.database import reading, sql
 from memhub.store.labels import shorten
+from memhub.system.files import locked, write_atomically
 
 Kind = Literal["memory", "bootstrap", "index"]
 

@@ -6,19 +6,18 @@ from typing import TypeVar
 
 from msgspec import structs
 
+from memhub.agent_text import as_quoted, cut, handoff_entry, message_entry, task_entry
 from memhub.briefing.selector import Item, Offer, Request, Section
-from memhub.collab import assignments, deliveries, unread
+from memhub.collab import deliveries, unread
 from memhub.collab.fields import marks
-from memhub.collab.handoff_views import handoff_detail
-from memhub.collab.message_views import Reader
+from memhub.collab.messages.views import Reader
 from memhub.collab.models import Handoff, Message, Task
-from memhub.collab.task_views import views
+from memhub.collab.tasks import assignments
+from memhub.collab.tasks.views import handoff_detail, views
 from memhub.core.call import Call
 from memhub.core.operation import builtins
-from memhub.core.wording import as_quoted
-from memhub.core.work_wording import cut, handoff_entry, message_entry, task_entry
-from memhub.teams.membership import groups_of, members_of
-from memhub.teams.models import Agent, Role, Team
+from memhub.members.membership import groups_of, members_of
+from memhub.members.models import Agent, Role, Team
 
 T = TypeVar("T")
 

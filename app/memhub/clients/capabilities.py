@@ -1,20 +1,26 @@
 """What each tool can do: by its entry, by what was declared for it, and by its own list of models."""
 
+import json
+import re
+import subprocess
+import tempfile
+from contextlib import suppress
+from pathlib import Path
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from memhub.clients.catalog import CLIENTS, find_client
-from memhub.clients.changes.plan import Plan
-from memhub.clients.connecting import ClientId
-from memhub.clients.entry import Client, Kind
+from memhub.clients.connect import ClientId
 from memhub.clients.models import ClientRecord
-from memhub.clients.probing import ask_program, model_ids
+from memhub.clients.parts import Client, Kind
 from memhub.clients.status import State, describe, program_of
+from memhub.configs.plan import Plan
 from memhub.core import clock
 from memhub.core.call import Call
-from memhub.core.errors import NotFound, Refused
+from memhub.core.errors import NotFound, Refused, Unavailable
 from memhub.core.operation import Effect, operation
+from memhub.system.processes import NO_CONSOLE_WINDOW
 
 _LISTING_SECONDS = 30
 _LIST_IS_FRESH_SECONDS = 24 * 3600
@@ -127,3 +133,38 @@ def _capabilities(call: Call, plan: Plan, client: Client) -> Capabilities:
 
 def _tidied(labels: list[str]) -> list[str]:
     return list(dict.fromkeys(filter(None, (" ".join(label.split()) for label in labels))))
+
+
+_MAX_OUTPUT_BYTES = 8 * 1024 * 1024
+_MODEL_ID = re.compile(r"[\w@][\w./:@+-]{1,127}", re.ASCII)
+
+
+def ask_program(words: list[str], timeout: float) -> str:
+    """What it prints. It runs in the home folder, so that no repository's settings apply."""
+    command = " ".join([Path(words[0]).name, *words[1:]])
+    # A file, not a pipe: a helper that the program leaves behind would keep a pipe open past the timeout.
+    with tempfile.TemporaryFile() as output:
+        try:
+            status = subprocess.call(
+                words,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=subprocess.DEVNULL,
+                cwd=Path.home(),
+                timeout=timeout,
+                creationflags=NO_CONSOLE_WINDOW,
+            )
+        except (OSError, subprocess.TimeoutExpired):
+            status = None
+        if status != 0:
+            raise Unavailable("'{command}' failed or gave no answer. Run it yourself to see why.", command=command)
+        output.seek(0)
+        return output.read(_MAX_OUTPUT_BYTES).decode(errors="replace")
+
+
+def model_ids(output: str) -> list[str]:
+    """From one id a line, or from Codex's JSON catalogue."""
+    names = output.splitlines()
+    with suppress(ValueError, LookupError, TypeError, AttributeError):
+        names = [str(model["slug"]) for model in json.loads(output)["models"] if model.get("visibility") != "hide"]
+    return list(dict.fromkeys(name.strip() for name in names if _MODEL_ID.fullmatch(name.strip())))

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from memhub.clients.changes.draft import Draft, EditState
-from memhub.clients.changes.plan import real_path
-from memhub.clients.formats.document import Document
-from memhub.clients.formats.text import append_paragraph, next_line, paragraph_start
-from memhub.core.processes import git_output
+from memhub.configs.document import Document
+from memhub.configs.draft import Draft, EditState
+from memhub.configs.plan import real_path
+from memhub.configs.splice import append_paragraph, next_line, paragraph_start
 from memhub.projects.place import locate
+from memhub.system.processes import git_output
 
 
 @dataclass(frozen=True)

@@ -11,15 +11,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memhub.clients.catalog import CLIENTS
-from memhub.clients.changes.draft import Edit, digest
-from memhub.clients.changes.plan import Plan, real_path
 from memhub.clients.commits import Exclusion, cannot_be_excluded, exclusions
 from memhub.clients.content import SERVER_NAME
 from memhub.clients.edits import Program, command_line, withdraw
-from memhub.clients.entry import Client, Context, Kind, Server
-from memhub.clients.formats.document import BadConfig, Format
 from memhub.clients.launcher import is_same_file, launcher
-from memhub.clients.machine import Locator, Machine
+from memhub.clients.locations import Locator, Machine
+from memhub.clients.parts import Client, Context, Kind, Server
+from memhub.configs.document import BadConfig, Format
+from memhub.configs.draft import Edit, digest
+from memhub.configs.plan import Plan, real_path
 from memhub.core import clock
 from memhub.core.errors import Conflict
 from memhub.core.paths import Home

@@ -5,11 +5,11 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from memhub.clients.changes.draft import Draft, EditState
-from memhub.clients.formats import markdown
-from memhub.clients.formats.document import BadConfig, Document
-from memhub.clients.formats.text import KeyPath
 from memhub.clients.hook_code import MARK
+from memhub.configs import markdown
+from memhub.configs.document import BadConfig, Document
+from memhub.configs.draft import Draft, EditState
+from memhub.configs.splice import KeyPath
 
 # The values with which tools switch a server off.
 SWITCHED_OFF = {"enabled": False, "active": False, "disabled": True}

@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from memhub.core.installation import installation, program_folder
+from memhub.system.installation import installation, program_folder
 
 Shell = Literal["posix", "powershell", "cmd"]
 

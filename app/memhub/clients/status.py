@@ -1,22 +1,25 @@
 """The truth about each tool, from its live files and its last handshake. No tool is ever launched for it."""
 
+import hashlib
+import json
 import os
+import re
 import shutil
 from fnmatch import fnmatchcase
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from memhub.clients.catalog import CLIENTS
-from memhub.clients.changes.plan import Plan
-from memhub.clients.connection import Connection, connection_in_view, noted_connections
+from memhub.clients.connection import Connection, Step, connection_in_view, noted_connections
 from memhub.clients.content import SERVER_NAME
-from memhub.clients.entry import Client, Hooks, Kind
+from memhub.clients.edits import HookItem
 from memhub.clients.guidance import GuidedStep, manual_steps
 from memhub.clients.launcher import can_run
-from memhub.clients.machine import Locator
+from memhub.clients.locations import Locator
 from memhub.clients.models import ClientRecord
-from memhub.clients.trust import awaits_approval
+from memhub.clients.parts import Client, Hooks, Kind
+from memhub.configs.plan import Plan
 from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.errors import HubError, as_hub_error
@@ -209,3 +212,37 @@ def _fault(connection: Connection) -> tuple[str, dict[str, object]] | None:
                 "path": step.path
             }
     return None
+
+
+_DEFAULT_TIMEOUT_SECONDS = 600
+
+
+def awaits_approval(connection: Connection, has_been_seen: bool) -> bool:
+    if connection.client.id != "codex":
+        return bool(connection.client.approval) and not has_been_seen
+    # Before Codex has started our server, the next step is the restart.
+    return has_been_seen and not all(_is_trusted(connection, step) for step in connection.steps())
+
+
+def _is_trusted(connection: Connection, step: Step) -> bool:
+    if not isinstance(step.edit, HookItem):
+        return True
+    (config,) = Locator(connection.machine, connection.client.moves).candidates(("~/.codex/config.toml",))
+    records = connection.plan.draft(config, "toml").document
+    hooks = connection.plan.draft(step.path, step.format).document
+    place = step.edit.places(hooks)[0]
+    event = re.sub(r"(?<!^)(?=[A-Z])", "_", str(step.edit.path[-1])).lower()
+    expected = _hook_hash(event, hooks.get(place[:-2]), hooks.get(place))
+    # The record's name starts with the hook file's path, in whichever spelling Codex met it.
+    return any(
+        name.endswith(f":{event}:{place[-3]}:{place[-1]}")
+        and records.get(("hooks", "state", name, "trusted_hash")) == expected
+        for name in records.members(("hooks", "state"))
+    )
+
+
+def _hook_hash(event: str, group: dict[str, Any], hook: dict[str, Any]) -> str:
+    """Codex's digest of a hook, which any change to the command voids."""
+    identity = group | {"event_name": event, "hooks": [{"async": False, "timeout": _DEFAULT_TIMEOUT_SECONDS} | hook]}
+    text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return f"sha256:{hashlib.sha256(text.encode()).hexdigest()}"

@@ -4,11 +4,11 @@ from memhub.collab.models import EVERYONE, Holder
 from memhub.core.call import PERSON, Call
 from memhub.core.errors import InvalidInput, unknown
 from memhub.core.tool_names import agent_name
+from memhub.members.directory import GROUP_KINDS, address_of, group_addresses
+from memhub.members.membership import members_of
 from memhub.store.database import sql
 from memhub.store.labels import label
 from memhub.store.records import Ref
-from memhub.teams.directory import GROUP_KINDS, address_of, group_addresses
-from memhub.teams.membership import members_of
 
 HELP = "a tool or agent, role:NAME, team:NAME, 'user', 'all', or one conversation as session:TOOL:ID"
 

@@ -6,8 +6,9 @@ from typing import Any, ClassVar, Literal, NamedTuple, get_args
 import peewee
 
 from memhub.core import clock
-from memhub.core.lineage import has_ended
+from memhub.core.errors import NotFound
 from memhub.store.records import Record, Table, json_field, worded_field
+from memhub.system.process_ids import has_ended
 
 Status = Literal["open", "claimed", "in_progress", "blocked", "needs_verification", "done", "cancelled"]
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -189,3 +190,12 @@ class Presence(Table):
     @property
     def holder(self) -> Holder:
         return Holder(self.name, self.conversation)
+
+
+def find_task(id: str, kind: str = "task") -> Task:
+    task = Task.find(id)
+    if task.kind != kind:
+        raise NotFound(
+            "{id} is a {found}, not a {what}. Use the {found} commands.", id=task.id, found=task.kind, what=kind
+        )
+    return task

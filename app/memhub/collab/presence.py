@@ -12,11 +12,11 @@ from memhub.collab import leases, unread
 from memhub.collab.models import Holder, Presence
 from memhub.core import clock
 from memhub.core.call import Call
-from memhub.core.lineage import has_ended
 from memhub.core.operation import Effect, operation
 from memhub.projects.bookkeeping import write_if_possible
 from memhub.projects.models import folders_of, project_names
 from memhub.store.database import sql
+from memhub.system.process_ids import has_ended
 
 _ACTIVE_SECONDS = 3600
 # After this long, the same process id may well be another run of the tool.

@@ -9,9 +9,8 @@ from memhub.collab.models import SharedState
 from memhub.core.call import Call
 from memhub.core.errors import Conflict, InvalidInput, unknown
 from memhub.core.inputs import Verbatim
-from memhub.core.operation import Effect, operation
+from memhub.core.operation import AllProjects, Deleted, Effect, Limit, operation
 from memhub.core.redaction import find_secrets
-from memhub.core.shapes import AllProjects, Deleted, Limit
 from memhub.projects.models import project_names
 from memhub.store.database import sql
 

@@ -25,7 +25,7 @@ class Caller(NamedTuple):
     is_person: bool = False
     folder: str | None = None
     session: str | None = None
-    # As `core.lineage` names them: the MCP server, whose end frees its claims, and the tool's own process.
+    # As `system.process_ids` names them: the MCP server, whose end frees its claims, and the tool's own process.
     process: str | None = None
     host: str | None = None
     # It was started by dispatch, for one job.
@@ -57,6 +57,7 @@ class Caller(NamedTuple):
 
 # MemHub itself, running jobs and enforcing gates.
 DISPATCHER = Caller("memhub", "dispatch")
+TRAY = Caller(PERSON, "tray", is_person=True)
 # In the environment of every process of a dispatched run: the run's id, and the tool's.
 RUN_VARIABLE, AGENT_VARIABLE = "MEMHUB_RUN", "MEMHUB_AGENT"
 

@@ -7,7 +7,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
-from msgspec import Meta, to_builtins
+from msgspec import Meta, Struct, to_builtins
 
 from memhub.core.call import Call
 from memhub.core.inputs import Parameter, Verbatim
@@ -132,3 +132,15 @@ def _parameter(declared: inspect.Parameter, hint: Any) -> Parameter:
 def builtins(value: Any, translate: Translate = str) -> Any:
     """A result as plain JSON data, with our sentences in the reader's language."""
     return to_builtins(value, enc_hook=lambda text: Text.worded(text, translate))
+
+
+AllProjects = Annotated[bool, "Include every project."]
+DryRun = Annotated[bool, "Show the changes, and make none."]
+Limit = Annotated[int, Meta(ge=1, le=1000), "The most to list."]
+RevisionRead = Annotated[str | None, "The revision that you read. If it has changed since, nothing is saved."]
+
+
+class Deleted(Struct):
+    """What every `delete` returns: the ids, or the names of things that have none."""
+
+    deleted: list[str]

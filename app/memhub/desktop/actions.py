@@ -1,9 +1,9 @@
 """What the tray's entries do to the hub. Each returns what to tell the user, if anything."""
 
+from memhub.core.call import TRAY
 from memhub.core.errors import HubError
 from memhub.core.text import Translate
 from memhub.desktop import approvals
-from memhub.desktop.caller import TRAY
 from memhub.desktop.menu import Action
 from memhub.hub import Hub
 

@@ -8,17 +8,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from memhub.core.call import TRAY
 from memhub.core.errors import HubError
-from memhub.core.heap import give_back_memory, share_one_heap
 from memhub.core.logs import log
 from memhub.core.paths import Home
-from memhub.core.processes import has_display
-from memhub.core.relay import ROUTE, AppAddress, post
 from memhub.core.text import N_
 from memhub.desktop import actions, system
-from memhub.desktop.caller import TRAY
-from memhub.desktop.menu import Action, Entry, View, build_view, tools_page
-from memhub.desktop.notifying import popups
+from memhub.desktop.menu import Action, Entry, View, build_view, popups, tools_page
 from memhub.desktop.options import Options
 from memhub.desktop.signals import QuitSignals
 from memhub.desktop.tray import NoTray, Tray
@@ -26,6 +22,9 @@ from memhub.desktop.window import HOME_PAGE, Window
 from memhub.desktop.wording import setting, translator
 from memhub.hub import Hub
 from memhub.resident.service import AlreadyRunning, find_app
+from memhub.system.app_client import ROUTE, AppAddress, post
+from memhub.system.heap import give_back_memory, share_one_heap
+from memhub.system.processes import has_display
 from memhub.web import tickets
 from memhub.web.guard import owner_token
 from memhub.web.server import DEFAULT_PORT, Server, sign_in_url

@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
+from memhub.core.call import TRAY
 from memhub.core.text import N_, Translate
-from memhub.desktop.caller import TRAY
 from memhub.hub import Hub
 
 PAGE = "/workflows/reviews"

@@ -13,11 +13,11 @@ from pathlib import Path
 
 import psutil
 
-from memhub.core.installation import is_passing_through
-from memhub.core.processes import NO_CONSOLE_WINDOW
 from memhub.desktop import main as app
 from memhub.desktop import system
 from memhub.desktop.options import POPUP_OPTION, WINDOW_OPTION
+from memhub.system.installation import is_passing_through
+from memhub.system.processes import NO_CONSOLE_WINDOW
 
 _CHECK_SECONDS = 2
 # Finder deletes the old app before it copies the new one. The other installers swap the program at once.

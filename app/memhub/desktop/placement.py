@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct, structs
 
-from memhub.core.files import write_atomically
+from memhub.system.files import write_atomically
 
 MINIMUM_SIZE = (760, 480)
 _FILE = "placement.json"

@@ -11,7 +11,7 @@ from importlib.machinery import PathFinder
 from importlib.util import find_spec, module_from_spec
 from pathlib import Path
 
-from memhub.core.processes import has_display
+from memhub.system.processes import has_display
 
 
 def provide_streams() -> None:

@@ -9,10 +9,10 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from memhub import __version__
 from memhub.core.call import Caller
-from memhub.core.files import write_atomically
 from memhub.core.paths import Home, resource_folder
 from memhub.desktop import icon
 from memhub.hub import Hub
+from memhub.system.files import write_atomically
 
 TOKEN_NAME = "vscode-extension"
 

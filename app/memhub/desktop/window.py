@@ -11,13 +11,13 @@ from typing import IO
 
 from memhub.core.logs import log, log_path
 from memhub.core.paths import Home
-from memhub.core.processes import NO_CONSOLE_WINDOW
 from memhub.core.text import N_, Translate
 from memhub.desktop import system
 from memhub.desktop.options import WINDOW_OPTION
 from memhub.desktop.window_process import LOADED, NO_WEBVIEW2_STATUS
 from memhub.resident.spare import writable_folder
-from memhub.upkeep.program import app_command
+from memhub.system.installation import app_command
+from memhub.system.processes import NO_CONSOLE_WINDOW
 
 HOME_PAGE = "/"
 

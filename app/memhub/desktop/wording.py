@@ -9,7 +9,7 @@ from memhub.core.call import Caller
 from memhub.core.errors import HubError
 from memhub.core.text import Translate
 from memhub.hub import Hub
-from memhub.web.pages import language
+from memhub.web import language
 
 
 def setting(hub: Hub, name: str) -> str:

@@ -8,17 +8,17 @@ from typing import Annotated, Any
 
 import apsw
 
+from memhub.clients.capabilities import ask_program
 from memhub.clients.catalog import CLIENTS
 from memhub.clients.launcher import launcher
-from memhub.clients.probing import ask_program
 from memhub.clients.status import ClientStatus, list_clients, program_of
 from memhub.core.call import Call
 from memhub.core.errors import HubError
 from memhub.core.operation import Effect, operation
 from memhub.core.text import fill, joined
-from memhub.health.checks import Check, Report, Verdict
-from memhub.health.store_checks import folder_fault
-from memhub.memory import indexing
+from memhub.health.check import folder_fault
+from memhub.health.findings import Check, Report, Verdict
+from memhub.memory import search_model
 from memhub.store.database import explain_failure, sql
 
 _VERSION_SECONDS = 10
@@ -31,7 +31,7 @@ def doctor(call: Call, *, versions: Annotated[bool, "Ask each tool's program for
     """Check the store, the search model and each AI tool's connection."""
     checks = [_store(call), *_surroundings(call)]
     if checks[0].verdict != "failed":
-        model = call.run(indexing.status)
+        model = call.run(search_model.status)
         is_fine = model.state in ("ready", "off")
         checks.append(Check(call.translate("Search model"), "ok" if is_fine else "warning", model.detail))
         checks += _tools(call, call.run(list_clients).clients, versions)

@@ -11,9 +11,9 @@ from memhub.clients.content import PRE_APPROVED_TOOLS
 from memhub.clients.launcher import launcher
 from memhub.core.call import Call
 from memhub.core.operation import Effect, operation
-from memhub.core.processes import NO_CONSOLE_WINDOW
 from memhub.core.text import fill
-from memhub.health.checks import Check, Report
+from memhub.health.findings import Check, Report
+from memhub.system.processes import NO_CONSOLE_WINDOW
 
 _TIMEOUT_SECONDS = 60
 # Not ASCII, to catch a pipe in a legacy code page.

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from typing import Any
 
 from memhub.core.call import RUN_VARIABLE, Caller
-from memhub.core.lineage import host_process
 from memhub.hooks.dialects import Dialect, identify
 from memhub.hooks.payload import Payload, understand
 from memhub.hooks.telling import Question, say, tell
 from memhub.hub import Hub
+from memhub.system.process_ids import host_process
 
 # What is printed for these reaches no model, or not in every build of the tool.
 _UNHEARD_EVENTS = ("on_session_start", "PreCompress", "PreCompact", "preCompact", "pre_user_prompt", "TaskStart")

@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 
 from memhub.core.call import Caller
 from memhub.core.errors import HubError
-from memhub.core.relay import relay, running_app
 from memhub.hub import Hub
+from memhub.system.app_client import relay, running_app
 
 # An operation that returns a `collab.deliveries.Told`, and its arguments.
 Question = tuple[str, dict[str, Any]]

@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
+from memhub.agent_text import as_quoted, claim_entry, cut, handoff_entry, message_entry, task_entry, task_in_full
 from memhub.core.clock import age
 from memhub.core.limits import MAX_TEXT_BYTES
-from memhub.core.wording import as_quoted
-from memhub.core.work_wording import claim_entry, cut, handoff_entry, message_entry, task_entry, task_in_full
 from memhub.mcp.actions import Result, Route, action_of, route
 from memhub.mcp.tool import RETRY_KEY, Run, Tool, integer, string, strings
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from memhub.agent_text import memory_entry
 from memhub.core.errors import InvalidInput, unknown
 from memhub.core.ids import clean_id
 from memhub.core.limits import MAX_TEXT_BYTES
-from memhub.core.wording import memory_entry
 from memhub.mcp.tool import RETRY_KEY, Run, Tool, integer, string, strings, with_notices
 
 _HIT_LENGTH, _WEAK_HIT_LENGTH = 1200, 300

@@ -14,10 +14,10 @@ from typing import Any, BinaryIO
 from memhub.core.call import Caller
 from memhub.core.errors import HubError
 from memhub.core.limits import MAX_REQUEST_BYTES, parse_json
-from memhub.core.lineage import host_process, own_process
 from memhub.hub import Hub
 from memhub.mcp.session import PARSE_ERROR, Session, error_reply
 from memhub.mcp.tool import Profile
+from memhub.system.process_ids import host_process, own_process
 
 _PARENT_CHECK_SECONDS = 1.0
 _STOP = object()

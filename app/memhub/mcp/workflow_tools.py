@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from memhub.core.work_wording import cut
+from memhub.agent_text import cut
 from memhub.mcp.actions import Result, Route, route
 from memhub.mcp.tool import RETRY_KEY, Run, Tool, integer, string, strings, with_notices
 

@@ -6,8 +6,7 @@ from msgspec import Struct
 
 from memhub.core.call import Call
 from memhub.core.errors import NotFound
-from memhub.core.operation import Effect, operation
-from memhub.core.shapes import Limit
+from memhub.core.operation import Effect, Limit, operation
 from memhub.memory import fields
 from memhub.memory.lifecycle import archive, restore, successors_of
 from memhub.memory.models import FORCE, AgentChange, Memory

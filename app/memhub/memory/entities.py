@@ -5,8 +5,7 @@ from msgspec import Struct
 from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.errors import InvalidInput
-from memhub.core.operation import Effect, operation
-from memhub.core.shapes import AllProjects, Limit
+from memhub.core.operation import AllProjects, Effect, Limit, operation
 from memhub.memory.filters import in_projects
 from memhub.memory.models import CURRENT, Entity
 from memhub.projects.models import project_names

@@ -18,7 +18,7 @@ from memhub.core.operation import Effect, operation
 from memhub.memory.entities import ensure_entity, find_entity
 from memhub.memory.fields import check_content, tidy_text
 from memhub.memory.filters import in_projects
-from memhub.memory.forgetting import forget
+from memhub.memory.forget import forget
 from memhub.memory.models import CURRENT, Entity, Memory
 from memhub.store import links
 from memhub.store.database import sql

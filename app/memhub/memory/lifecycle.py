@@ -11,7 +11,7 @@ from memhub.core.operation import Effect, operation
 from memhub.core.text import N_
 from memhub.memory import fields
 from memhub.memory.models import CURRENT, Memory, Tier
-from memhub.memory.recovering import from_trash
+from memhub.memory.recover import from_trash
 from memhub.memory.views import Memories, Viewer
 from memhub.store import links, local, trash
 

@@ -6,27 +6,28 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Any, Literal
 
+import peewee
 from msgspec import Meta, Struct
 
+from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.errors import HubError
 from memhub.core.ids import ID_LENGTH, clean_id
-from memhub.core.operation import Effect, operation
-from memhub.core.relay import running_app
-from memhub.core.shapes import AllProjects
+from memhub.core.operation import AllProjects, Effect, operation
 from memhub.memory import filters
-from memhub.memory.browsing import newest
+from memhub.memory.browse import newest
 from memhub.memory.lifecycle import successors_of
 from memhub.memory.models import KEYWORDS, VECTORS, Memory
-from memhub.memory.resemblance import undecided
-from memhub.memory.usage import note_recall
+from memhub.memory.similar import undecided
 from memhub.memory.views import MemoryView, Viewer
-from memhub.search import loaded
+from memhub.search import model as loaded
 from memhub.search.keywords import KeywordQuery
 from memhub.search.ranking import Ranked, rank_by_keywords
-from memhub.search.terms import is_all_stop_words
+from memhub.search.tokens import is_all_stop_words
 from memhub.search.vectors import Packed
-from memhub.store.database import CANNOT_WRITE, writing
+from memhub.store.database import CANNOT_WRITE, jotting, sql, writing
+from memhub.store.records import Table, json_field
+from memhub.system.app_client import running_app
 
 Mode = Literal["hybrid", "keyword", "newest"]
 Query = Annotated[str, "A question, or any words, name or path. Empty lists the newest."]
@@ -181,3 +182,26 @@ def _newer_first(found: list[Found]) -> list[Found]:
             found.remove(newer)
             found.insert(found.index(older), newer)
     return found
+
+
+KEPT_RECALLS = 20_000
+
+
+class Recall(Table):
+    seq = peewee.AutoField()
+    created_at = peewee.TextField(default=clock.now)
+    client = peewee.TextField()
+    project_id = peewee.TextField(null=True)
+    memory_ids: list[str] = json_field(default=list)
+
+
+def note_recall(call: Call, ids: list[str]) -> None:
+    """Once the read has ended, and unless the store stays busy. A person's own searches are not noted."""
+
+    def write() -> None:
+        with suppress(*CANNOT_WRITE), jotting():
+            seq = Recall(client=call.caller.name, project_id=call.scope.project_id, memory_ids=ids).insert_row()
+            sql("DELETE FROM recall WHERE seq <= ?", seq - KEPT_RECALLS)
+
+    if not call.caller.is_person:
+        call.after_commit.append(write)

@@ -4,11 +4,11 @@ import msgspec
 from msgspec import Struct
 
 from memhub.core.call import Call, Scope
-from memhub.core.processes import git_output
 from memhub.projects.bookkeeping import write_if_possible
 from memhub.projects.manifests import Fact, read_facts
 from memhub.projects.models import project_root
 from memhub.store.database import insert, sql
+from memhub.system.processes import git_output
 
 _KEPT_COMMITS = 200
 

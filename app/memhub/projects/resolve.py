@@ -281,3 +281,8 @@ def _enclosing_part(folder: Path, repository: Place) -> Place | None:
     parts = [Path(row[0]) for row in sql("SELECT path FROM project_folder WHERE basis = ? AND NOT is_gone", PART)]
     inside = [part for part in parts if holds(repository.root, part) and holds(part, folder)]
     return Place(part, part) if (part := max(inside, key=lambda each: len(each.parts), default=None)) else None
+
+
+def named_project(call: Call, name: str | None) -> str | None:
+    """For a `project` that narrows only when it is given, whatever folder the caller is in."""
+    return str(require_project(name, call.caller.folder).id) if name and name != GLOBAL else None

@@ -13,15 +13,15 @@ from filelock import FileLock, Timeout
 
 from memhub import __version__
 from memhub.core.errors import Conflict
-from memhub.core.files import write_atomically
 from memhub.core.logs import log
 from memhub.core.paths import Home
-from memhub.core.relay import AppAddress, address_path, running_app
 from memhub.hub import Hub
 from memhub.resident.changes import ChangeFeed
 from memhub.resident.jobs import JOBS
 from memhub.resident.scheduler import Scheduler
 from memhub.resident.spare import spare_home
+from memhub.system.app_client import AppAddress, address_path, running_app
+from memhub.system.files import write_atomically
 
 
 class AlreadyRunning(Conflict):

@@ -9,9 +9,9 @@ from urllib.error import HTTPError
 from urllib.parse import urljoin
 
 from memhub.core.call import Progress
-from memhub.core.download import NETWORK_ERRORS, TIMEOUT_SECONDS, RemoteFile, fetch
 from memhub.core.errors import NotFound, Unavailable
 from memhub.search.model_files import DEFAULT_MODEL, MODEL_FILE, TOKENIZER_FILE
+from memhub.system.download import NETWORK_ERRORS, TIMEOUT_SECONDS, RemoteFile, fetch
 
 # Where repositories keep each file; the smallest form first.
 _CANDIDATES = {

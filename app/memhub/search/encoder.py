@@ -17,7 +17,7 @@ from memhub.core.errors import InvalidInput
 from memhub.search.adapter import adapter_for
 from memhub.search.glossary import explained
 from memhub.search.model_files import MODEL_FILE, TOKENIZER_FILE, identity, model_checksum
-from memhub.search.terms import STOP_WORDS
+from memhub.search.tokens import STOP_WORDS
 
 MAX_TOKENS = 256
 _UNRELATED_SAMPLES = ("The oven is hot.", "Which train goes north?", "Compile the parser.", "She plays the cello.")

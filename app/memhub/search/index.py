@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from memhub.search.terms import document_terms
+from memhub.search.tokens import document_terms
 from memhub.store.database import sql
 
 _MOST_SHELVES_NAMED = 40

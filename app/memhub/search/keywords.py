@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from memhub.search.index import KeywordIndex, Shelves
-from memhub.search.terms import as_one_name, is_unspaced, query_terms
+from memhub.search.tokens import as_one_name, is_unspaced, query_terms
 
 # Given document numbers, best first, returns those that pass the caller's filters, in the same order.
 Accept = Callable[[Sequence[int]], list[int]]

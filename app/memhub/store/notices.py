@@ -8,8 +8,7 @@ from msgspec import Struct
 
 from memhub.core import clock
 from memhub.core.call import Call
-from memhub.core.operation import Effect, operation
-from memhub.core.shapes import Limit
+from memhub.core.operation import Effect, Limit, operation
 from memhub.core.text import Text, stored_values
 from memhub.store.database import CANNOT_WRITE, change, sql, writing
 from memhub.store.records import Table, json_field, to_json

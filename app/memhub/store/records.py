@@ -300,3 +300,12 @@ class Record(Table):
     def history(self) -> list[Revision]:
         """Every revision, oldest first."""
         return list(Revision.select().where(Revision.record_id == self.id).order_by(Revision.seq))
+
+
+class LocalRow(Table):
+    """A row with an id and a project, which stays on this device."""
+
+    seq = peewee.AutoField()
+    id = peewee.TextField(default=new_id)
+    created_at = peewee.TextField(default=clock.now)
+    project_id = peewee.TextField(null=True)

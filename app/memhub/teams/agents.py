@@ -7,13 +7,12 @@ from msgspec import Meta, Struct
 from memhub.collab import leases, presence
 from memhub.core.call import Call
 from memhub.core.errors import nearest
-from memhub.core.operation import Effect, operation
-from memhub.core.shapes import Deleted, RevisionRead
+from memhub.core.operation import Deleted, Effect, RevisionRead, operation
 from memhub.core.tool_names import TOOL_IDS
+from memhub.members.directory import group_names
+from memhub.members.membership import groups_of, may_edit_files, set_groups
+from memhub.members.models import Agent, Role, Team
 from memhub.store.links import links_of
-from memhub.teams.directory import group_names
-from memhub.teams.membership import groups_of, may_edit_files, set_groups
-from memhub.teams.models import Agent, Role, Team
 
 Name = Annotated[str, "The agent's name."]
 Short = Annotated[str, Meta(max_length=2000)]

@@ -5,11 +5,11 @@ from typing import Any, Self
 
 from msgspec import Struct
 
-from memhub.clients.changes.plan import Plan
-from memhub.clients.skills.library import Library
+from memhub.configs.plan import Plan
 from memhub.core.call import Call
 from memhub.core.errors import Unavailable
 from memhub.core.settings import SETTINGS
+from memhub.extensions.skills.library import Library
 from memhub.store import local
 
 # The other settings start, stop or guard something on this computer, which no imported file may decide.

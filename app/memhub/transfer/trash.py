@@ -7,17 +7,16 @@ from msgspec import Meta, Struct
 from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.errors import NotFound
-from memhub.core.operation import Effect, operation
-from memhub.core.shapes import Limit
+from memhub.core.operation import Effect, Limit, operation
 from memhub.memory.copies import Copies, find_copies
-from memhub.memory.forgetting import forget
+from memhub.memory.forget import forget
 from memhub.memory.models import Memory
-from memhub.memory.recovering import from_trash, project_for
+from memhub.memory.recover import from_trash, project_for
 from memhub.projects.models import project_names, survivor_of
 from memhub.store import trash
 from memhub.store.database import change, empty_journal, sql
 from memhub.store.trash import Cause, TrashItem
-from memhub.transfer.records import twins
+from memhub.transfer.records import duplicates
 from memhub.transfer.records.types import record_types
 
 Ids = Annotated[list[str], Meta(min_length=1), "The ids of what is in the trash."]
@@ -85,7 +84,7 @@ def restore(call: Call, ids: Ids) -> Recovered:
             item.delete_instance()
             place = {"project_id": project_for(call, item.copies)} if "project_id" in item.content else {}
             restored.append(trash.revive(call, model, item.copies[0], place).id)
-    twins.rename_namesakes(call)
+    duplicates.rename_namesakes(call)
     return Recovered(restored)
 
 

@@ -8,8 +8,8 @@ from msgspec import Struct
 from memhub.core.call import Call
 from memhub.core.operation import Effect, operation
 from memhub.core.paths import Home, default_home
+from memhub.system.installation import app_command
 from memhub.upkeep.login import Entry, login_item
-from memhub.upkeep.program import app_command
 
 
 class Autostart(Struct):

@@ -1,6 +1,7 @@
 """The release feed: which version is the newest, and where each system's installer is."""
 
 import platform
+import re
 import urllib.request
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,10 +13,32 @@ from urllib.parse import urlsplit
 import msgspec
 from msgspec import Meta, Struct
 
-from memhub.core.download import NETWORK_ERRORS, RemoteFile, fetch
+from memhub import __version__
 from memhub.core.errors import Refused, Unavailable
-from memhub.core.relay import LOOPBACK_NAMES
-from memhub.upkeep.releases import Download, Release
+from memhub.system.app_client import LOOPBACK_NAMES
+from memhub.system.download import NETWORK_ERRORS, RemoteFile, fetch
+
+
+class Download(Struct):
+    url: str
+    sha256: Annotated[str, Meta(pattern=r"^[0-9a-fA-F]{64}\Z")]
+    size: Annotated[int, Meta(gt=0, le=2**31)]
+
+
+class Release(Struct):
+    version: str
+    notes_url: str | None
+    # None if it has no installer for this system.
+    download: Download | None
+
+    @property
+    def is_newer(self) -> bool:
+        return _numbers(self.version) > _numbers(__version__)
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)[:3]]
+
 
 _TIMEOUT_SECONDS = 20
 _MAX_BYTES = 1 << 20

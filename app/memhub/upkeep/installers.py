@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from memhub.core.processes import has_display
+from memhub.system.processes import has_display
 
 SUFFIXES = {"deb": ".deb", "windows": ".exe", "macos": ".dmg"}
 # Not xdg-open: many desktops open a .deb in their archive manager.

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from memhub.core.installation import installation, program_folder
+from memhub.system.installation import installation, program_folder
 
 
 def bundled_licences() -> dict[str, Path]:

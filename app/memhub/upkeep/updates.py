@@ -11,12 +11,12 @@ from memhub import __version__
 from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.errors import Conflict, NotFound
-from memhub.core.files import locked
-from memhub.core.installation import Kind, installation
 from memhub.core.operation import Effect, operation
 from memhub.store import local
+from memhub.system.files import locked
+from memhub.system.installation import Kind, installation
 from memhub.upkeep import installers
-from memhub.upkeep.releases import Release
+from memhub.upkeep.feed import Release
 
 _LAST_CHECK = "update:last_check"
 

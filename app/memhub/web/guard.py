@@ -9,12 +9,12 @@ from werkzeug.exceptions import Forbidden, Unauthorized
 from werkzeug.wrappers import Response
 
 from memhub.core.call import PERSON, Caller
-from memhub.core.files import write_atomically
 from memhub.core.paths import Home
-from memhub.core.relay import LOOPBACK_NAMES, ROUTE
 from memhub.hub import Hub
 from memhub.resident.service import Resident
-from memhub.store.tokens import PREFIX
+from memhub.system.app_client import LOOPBACK_NAMES, ROUTE
+from memhub.system.files import write_atomically
+from memhub.upkeep.tokens import PREFIX
 from memhub.web.tickets import TicketGate
 
 # The blueprints that serve programs. Every other is the window's, and so for a person alone.

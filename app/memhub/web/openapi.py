@@ -9,7 +9,7 @@ from memhub import __version__
 from memhub.core.inputs import Parameter
 from memhub.core.operation import Operation
 from memhub.domains import DOMAINS, public_operations
-from memhub.health.activity import Change
+from memhub.overview.activity import Change
 from memhub.web.events import AFTER, MAX_STREAMS
 
 Json = dict[str, Any]

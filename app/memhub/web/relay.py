@@ -6,7 +6,7 @@ from flask import Blueprint
 
 from memhub.core.call import Caller
 from memhub.core.errors import HubError
-from memhub.core.relay import ROUTE
+from memhub.system.app_client import ROUTE
 from memhub.web.context import json_body, resident
 
 routes = Blueprint("relay", __name__, url_prefix=ROUTE)

@@ -14,9 +14,9 @@ from waitress.server import create_server
 
 from memhub.core.errors import Unavailable
 from memhub.core.limits import MAX_REQUEST_BYTES
-from memhub.core.relay import LOOPBACK_NAMES, AppAddress
 from memhub.hub import Hub
 from memhub.resident.service import Resident
+from memhub.system.app_client import LOOPBACK_NAMES, AppAddress
 from memhub.web.app import create_app
 from memhub.web.guard import owner_token
 

@@ -31,7 +31,7 @@ def command(job: str | None) -> None:
 
     from filelock import Timeout
 
-    from memhub.automation.dispatch import daemon_lock
+    from memhub.automation.dispatch.operations import daemon_lock
 
     hub = open_hub()
     try:

@@ -1,8 +1,8 @@
 """Approvals in the terminal. What is asked for is never cut short, since it is what gets approved."""
 
+from memhub.agent_text import as_quoted
 from memhub.cli.views import Result
 from memhub.core.clock import age
-from memhub.core.wording import as_quoted
 
 
 def show_list(result: Result) -> list[str]:

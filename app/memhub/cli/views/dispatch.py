@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
+from memhub.agent_text import as_quoted, cut, time_left
 from memhub.cli.output import table
 from memhub.cli.views import Result
-from memhub.core.wording import as_quoted
-from memhub.core.work_wording import cut, time_left
 
 
 def show_list(result: Result) -> Iterator[str]:

@@ -1,9 +1,9 @@
 """File claims in the terminal."""
 
+from memhub.agent_text import claim_entry, time_left
 from memhub.cli.output import plain, table
 from memhub.cli.views import Result
 from memhub.core.clock import age
-from memhub.core.work_wording import claim_entry, time_left
 
 
 def show_claim(result: Result) -> list[str]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from memhub.agent_text import memory_entry
 from memhub.cli.output import facts, plain, table, the_rest
 from memhub.cli.views import Result
 from memhub.core.clock import age
 from memhub.core.limits import MAX_TEXT_BYTES, MOST_PAIRS
-from memhub.core.wording import memory_entry
 
 _MARKS = {"same": "{}", "removed": "[-{}-]", "added": "{{+{}+}}"}
 

@@ -1,10 +1,10 @@
 """Messages in the terminal."""
 
+from memhub.agent_text import message_entry
 from memhub.cli.output import table, warn
 from memhub.cli.views import Result
 from memhub.core.clock import age
 from memhub.core.limits import MAX_TEXT_BYTES
-from memhub.core.work_wording import message_entry
 
 
 def show_send(message: Result) -> list[str]:

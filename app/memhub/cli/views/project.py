@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from memhub.agent_text import memory_entry
 from memhub.cli.output import facts, plain, table
 from memhub.cli.views import Result
-from memhub.core.wording import memory_entry
 
 _ARROWS = {"out": "{relation} → {name}", "in": "← {relation} {name}"}
 _WHY = {

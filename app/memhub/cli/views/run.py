@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from memhub.agent_text import as_quoted
 from memhub.cli.output import facts, table
 from memhub.cli.views import Result
 from memhub.core.clock import age
-from memhub.core.wording import as_quoted
 
 
 def show_list(result: Result) -> list[str]:

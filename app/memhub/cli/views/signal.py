@@ -1,8 +1,7 @@
 """Signals in the terminal."""
 
+from memhub.agent_text import as_quoted, time_left
 from memhub.cli.views import Result
-from memhub.core.wording import as_quoted
-from memhub.core.work_wording import time_left
 
 
 def show_send(signal: Result) -> list[str]:

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
+from memhub.agent_text import as_quoted, gate_entry, task_entry, time_left
 from memhub.cli.output import facts, table, the_rest
 from memhub.cli.views import Result
 from memhub.cli.views.handoff import show_show as show_handoff
 from memhub.cli.views.message import show_send
 from memhub.core.clock import age
-from memhub.core.wording import as_quoted
-from memhub.core.work_wording import gate_entry, task_entry, time_left
 
 
 def show_list(result: Result) -> list[str]:

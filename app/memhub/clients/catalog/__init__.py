@@ -1,7 +1,7 @@
 """Every AI tool that MemHub knows. To add one, add its entry to a module here."""
 
 from memhub.clients.catalog import apps, editors, terminal
-from memhub.clients.entry import Client
+from memhub.clients.parts import Client
 from memhub.core.errors import unknown
 from memhub.core.tool_names import tool_id
 

@@ -1,7 +1,7 @@
 """Desktop apps, and the tools that are connected by hand."""
 
 from memhub.clients.dialect import Dialect, either, marked
-from memhub.clients.entry import Client, ManualStep, Server, paste_instructions, skill_in
+from memhub.clients.parts import Client, ManualStep, Server, paste_instructions, skill_in
 from memhub.core.text import N_
 
 # The Microsoft Store build reads its own copy of AppData.

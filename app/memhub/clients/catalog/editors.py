@@ -5,7 +5,8 @@ from dataclasses import replace
 from memhub.clients.catalog.terminal import COPILOT_INSTRUCTIONS, SHARED_SKILLS
 from memhub.clients.content import PRE_APPROVED_TOOLS
 from memhub.clients.dialect import TYPED, Dialect, either, marked
-from memhub.clients.entry import (
+from memhub.clients.hook_code import CLINE_PLUGIN
+from memhub.clients.parts import (
     Client,
     Event,
     Hooks,
@@ -16,7 +17,6 @@ from memhub.clients.entry import (
     paste_instructions,
     skill_in,
 )
-from memhub.clients.hook_code import CLINE_PLUGIN
 from memhub.core.text import N_
 
 _AUTO_APPROVE = {"autoApprove": list(PRE_APPROVED_TOOLS)}

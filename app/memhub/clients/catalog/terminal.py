@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from memhub.clients.content import PRE_APPROVED_TOOLS
 from memhub.clients.dialect import TYPED, Dialect, either, marked
-from memhub.clients.entry import (
+from memhub.clients.hook_code import OPENCODE_PLUGIN
+from memhub.clients.parts import (
     Approvals,
     Client,
     Event,
@@ -18,7 +19,6 @@ from memhub.clients.entry import (
     paste_instructions,
     skill_in,
 )
-from memhub.clients.hook_code import OPENCODE_PLUGIN
 from memhub.core.text import N_
 
 SHARED_SKILLS = ("~/.agents/skills", "./.agents/skills")

@@ -8,13 +8,13 @@ from contextlib import suppress
 from typing import Any, Self
 
 from memhub.core.paths import Home
-from memhub.core.processes import NO_CONSOLE_WINDOW
 from memhub.desktop.menu import Entry
 from memhub.desktop.notifier.layout import printable
 from memhub.desktop.options import POPUP_OPTION
 from memhub.desktop.placement import Box
 from memhub.desktop.xembed.popup_process import CHOSEN, DISMISSED
-from memhub.upkeep.program import app_command
+from memhub.system.installation import app_command
+from memhub.system.processes import NO_CONSOLE_WINDOW
 
 # A pointer may be left on the icon all day.
 _TIP_SECONDS = 10

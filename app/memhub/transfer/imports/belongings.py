@@ -5,18 +5,18 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct, structs
 
-from memhub.clients.changes.plan import Plan
-from memhub.clients.skills import collecting, installing
-from memhub.clients.skills.library import Library
-from memhub.clients.skills.models import digests_of
-from memhub.clients.skills.package import Member, Package, read_package, require_safe_path
+from memhub.configs.plan import Plan
 from memhub.core.call import Call
 from memhub.core.errors import InvalidInput
-from memhub.core.files import write_atomically
 from memhub.core.settings import SETTINGS
+from memhub.extensions.skills import install, prune
+from memhub.extensions.skills.library import Library
+from memhub.extensions.skills.models import digests_of
+from memhub.extensions.skills.package import Member, Package, read_package, require_safe_path
 from memhub.store import local
+from memhub.system.files import write_atomically
 from memhub.transfer.belongings import PREFERENCES, RECIPES_FOLDER, TYPES, Belonging, File, Recipe, Setting, Skill
-from memhub.transfer.records.vetting import Vetter
+from memhub.transfer.records.validate import Vetter
 
 Kind = Literal["profile", "setting", "recipe", "skill"]
 
@@ -116,7 +116,7 @@ def take(call: Call, offer: Offer) -> Change:
         current = next(version for version in offer.versions if digests_of(version[0].files) == offer.state)
         # Each becomes current as it is installed, so a skill that tools may have gets only the one.
         for version in [*offer.versions, current] if before is None else [current]:
-            installing.add_version(call, *version)
+            install.add_version(call, *version)
     else:
         _put(call, offer.of, offer.state)
     return Change(offer.of, before, offer.state)
@@ -142,11 +142,11 @@ def take_back(call: Call, import_id: str) -> list[bool]:
 def _take_back_skill(call: Call, change: Change) -> bool:
     library, name = Library(call.home, Plan()), change.of.name
     if change.before is None and not library.selections(name):
-        call.quietly().run(collecting.remove, name)
+        call.quietly().run(prune.remove, name)
         return True
     earlier = next((version for version in library.versions(name) if version.files == change.before), None)
     if earlier:
-        installing.revert(call, name, version=earlier.number)
+        install.revert(call, name, version=earlier.number)
     return earlier is not None
 
 

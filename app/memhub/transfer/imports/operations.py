@@ -11,11 +11,11 @@ from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
 from memhub.store import local
 from memhub.store.database import in_bulk
-from memhub.transfer.imports import finding
-from memhub.transfer.imports.detecting import detect
-from memhub.transfer.imports.loading import Imported, Loader
+from memhub.transfer.imports import discover
+from memhub.transfer.imports.detect import detect
+from memhub.transfer.imports.load import Imported, Loader
 from memhub.transfer.imports.source import DateOrder, Source, given
-from memhub.transfer.imports.undoing import LAST_MADE_FIRST
+from memhub.transfer.imports.undo import LAST_MADE_FIRST
 from memhub.transfer.models import ImportRun
 from memhub.transfer.records.rights import reporting_rights
 
@@ -72,7 +72,7 @@ def import_data(
     source = Source(_located(call, path), encoding, dates, call.notice, project=project or None)
     format = detect(source)
     if format.name in ("markdown", "claude-code"):
-        source.project = source.project or finding.project_of(source.path)
+        source.project = source.project or discover.project_of(source.path)
     with in_bulk(), reporting_rights(call):
         result = Loader(call, source, format.name, dry_run, replace=replace).load(format.read(source))
     if dry_run and result.added.keys() & {"agent", "role", "team"}:
@@ -107,7 +107,7 @@ def find(call: Call) -> Stores:
     runs = list(ImportRun.select())
     imported, seen = {run.path for run in runs if run.finished_at and not run.undone_at}, {run.path for run in runs}
     seen |= set(local.get(_DECLINED, ()))
-    found = ((tool, str(path)) for tool, path in finding.stores() if _has_anything(call, path))
+    found = ((tool, str(path)) for tool, path in discover.stores() if _has_anything(call, path))
     return Stores([Store(tool, path, path in imported, path not in seen) for tool, path in found])
 
 

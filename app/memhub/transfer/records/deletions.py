@@ -6,7 +6,7 @@ from typing import Any
 from memhub.core.call import PERSON, Call
 from memhub.store import local, trash
 from memhub.store.records import Record
-from memhub.store.restoring import RESTORED_AT
+from memhub.store.restore import RESTORED_AT
 from memhub.store.trash import Copy
 from memhub.transfer.records.forks import ancestry, heads_of, standing_deletions
 from memhub.transfer.records.wire import Step

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from memhub.core.call import Call
-from memhub.teams.membership import groups_of
-from memhub.teams.models import Agent, Role, Team
+from memhub.members.membership import groups_of
+from memhub.members.models import Agent, Role, Team
 
 
 @contextmanager

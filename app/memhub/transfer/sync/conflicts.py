@@ -8,14 +8,13 @@ from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.errors import Conflict, InvalidInput, NotFound
 from memhub.core.ids import clean_id, derived_id, new_id
-from memhub.core.operation import Effect, operation
-from memhub.core.shapes import Limit
+from memhub.core.operation import Effect, Limit, operation
 from memhub.memory.models import Memory
 from memhub.projects.models import project_names
 from memhub.store import local
 from memhub.store.database import sql
 from memhub.transfer.records.forks import CHOSE, KEPT_BOTH, heads_of, merge
-from memhub.transfer.records.receiving import Receiver
+from memhub.transfer.records.receive import Receiver
 from memhub.transfer.records.types import record_types, row_of
 from memhub.transfer.records.wire import Step, add_step, steps_of
 

@@ -15,8 +15,8 @@ from memhub.transfer.models import Remote
 from memhub.transfer.records.rights import reporting_rights
 from memhub.transfer.sync import layout, ledger
 from memhub.transfer.sync.git import Overtaken
-from memhub.transfer.sync.pulling import Pull
-from memhub.transfer.sync.pushing import Push
+from memhub.transfer.sync.pull import Pull
+from memhub.transfer.sync.push import Push
 from memhub.transfer.sync.remotes import all_remotes, exclusively, find_remote, repository_of
 
 _ATTEMPTS = 6

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from memhub.core.errors import Conflict, Unavailable
-from memhub.core.processes import NO_CONSOLE_WINDOW, git_environment
 from memhub.core.redaction import mask_secrets
+from memhub.system.processes import NO_CONSOLE_WINDOW, git_environment
 
 BRANCH = "refs/heads/memhub-sync"
 _FETCHED, _OUTGOING = "refs/memhub/fetched", "refs/memhub/outgoing"

@@ -10,7 +10,6 @@ from msgspec import Meta, Struct
 
 from memhub.core.call import Call
 from memhub.core.errors import Conflict, InvalidInput, unknown
-from memhub.core.files import locked
 from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
 from memhub.core.paths import typed_path
@@ -21,8 +20,9 @@ from memhub.projects.checkouts import checkouts_of
 from memhub.projects.models import Project, all_projects, project_names, refuse_unfiled
 from memhub.projects.resolve import sight
 from memhub.store import local
+from memhub.system.files import locked
 from memhub.transfer.models import Remote
-from memhub.transfer.records import twins
+from memhub.transfer.records import duplicates
 from memhub.transfer.sync import ledger
 from memhub.transfer.sync.git import Repository
 
@@ -134,7 +134,7 @@ def exclusively(call: Call) -> Iterator[None]:
 
 
 def view(call: Call, remote: Remote) -> RemoteView:
-    names, gone, failure = project_names(), twins.survivors(), remote.failure
+    names, gone, failure = project_names(), duplicates.survivors(), remote.failure
     details = failure["details"] if failure else {}
     found = RemoteView(
         name=remote.name,

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from xml.parsers.expat import ExpatError
 
-from memhub.core.files import write_atomically
+from memhub.system.files import write_atomically
 from memhub.upkeep.login import Entry
 
 _LABEL = "app.memhub.login"

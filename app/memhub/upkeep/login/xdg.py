@@ -6,7 +6,7 @@ from pathlib import Path
 
 from platformdirs import user_config_path
 
-from memhub.core.files import write_atomically
+from memhub.system.files import write_atomically
 from memhub.upkeep.login import Entry
 
 # An entry's program may not have = in its path, and GLib looks for it before it reads %% as %.

@@ -8,7 +8,8 @@ from importlib import import_module
 
 from flask import Flask
 
-from memhub.web.pages import helpers, language, live, palette, picker, shell
+from memhub.web import language
+from memhub.web.pages import helpers, live, palette, picker, shell
 from memhub.web.pages.navigation import SCREENS
 
 

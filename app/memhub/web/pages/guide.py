@@ -7,9 +7,9 @@ from flask import g
 
 from memhub.core.errors import HubError
 from memhub.core.text import N_
+from memhub.web import language
 from memhub.web.context import call
-from memhub.web.pages import language
-from memhub.web.pages.language import gettext, word
+from memhub.web.language import gettext, word
 from memhub.web.pages.tools import tools
 
 _EXAMPLE = N_("My rubber duck is called Captain Heron.")

@@ -17,8 +17,8 @@ from memhub.clients.catalog import CLIENTS
 from memhub.core import clock
 from memhub.core.call import DISPATCHER, PERSON
 from memhub.core.text import N_
-from memhub.transfer.imports.matching import IMPORTER
-from memhub.web.pages.language import gettext
+from memhub.transfer.imports.match import IMPORTER
+from memhub.web.language import gettext
 
 Step = tuple[str, dict[str, Any]]
 

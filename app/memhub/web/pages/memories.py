@@ -5,8 +5,8 @@ from typing import Any
 from flask import Blueprint, render_template, request
 
 from memhub.core.errors import InvalidInput, NotFound
-from memhub.memory.graph import RELATIONS
 from memhub.memory.lifecycle import RESEMBLES, SUPERSEDES
+from memhub.memory.links import RELATIONS
 from memhub.memory.models import KINDS
 from memhub.web.context import call
 from memhub.web.pages import graph_layout

@@ -2,7 +2,7 @@
 
 from flask import Blueprint, render_template, request
 
-from memhub.web.pages.language import word
+from memhub.web.language import word
 from memhub.web.pages.shell import scoped
 from memhub.web.pages.tasks import STATUSES
 

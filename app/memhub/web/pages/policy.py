@@ -5,7 +5,7 @@ from flask import Blueprint, render_template, request
 from memhub.core.errors import HubError
 from memhub.domains import public_operations
 from memhub.web.context import call
-from memhub.web.pages.language import word
+from memhub.web.language import word
 from memhub.web.pages.shell import scoped
 
 routes = Blueprint("policy", __name__, url_prefix="/team/policy")

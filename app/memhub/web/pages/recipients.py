@@ -3,8 +3,8 @@
 from flask import g
 
 from memhub.web.context import call
+from memhub.web.language import gettext
 from memhub.web.pages.helpers import display_name
-from memhub.web.pages.language import gettext
 
 
 def recipient_name(address: str) -> str:

@@ -7,8 +7,8 @@ from memhub.resident.scheduler import JobState
 from memhub.store.database import store_bytes
 from memhub.upkeep.licences import bundled_licences
 from memhub.web.context import call, resident
+from memhub.web.language import LANGUAGES
 from memhub.web.pages.attention import needs_you
-from memhub.web.pages.language import LANGUAGES
 from memhub.web.pages.lookups import attempt
 
 routes = Blueprint("settings", __name__, url_prefix="/settings")

@@ -9,8 +9,8 @@ from flask import Flask, Response, g, request
 
 from memhub.core.errors import HubError
 from memhub.core.paths import resource_folder
+from memhub.web import language
 from memhub.web.context import call, resident
-from memhub.web.pages import language
 from memhub.web.pages.navigation import SCREENS, record_url, section_of
 
 ALL, GLOBAL = "all", "global"

@@ -4,7 +4,7 @@ from flask import Blueprint, render_template, request
 
 from memhub.core.text import N_
 from memhub.web.context import call
-from memhub.web.pages.language import word
+from memhub.web.language import word
 from memhub.web.pages.lookups import chosen, shown
 from memhub.web.pages.recipients import recipient_name, recipient_options
 from memhub.web.pages.shell import scoped

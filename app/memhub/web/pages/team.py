@@ -5,7 +5,7 @@ from typing import Any
 from flask import Blueprint, render_template
 
 from memhub.domains import public_operations
-from memhub.teams.actions import idle_permissions
+from memhub.members.actions import idle_permissions
 from memhub.web.context import call
 from memhub.web.pages.helpers import display_name
 from memhub.web.pages.lookups import chosen

@@ -4,7 +4,7 @@ from typing import Any, get_args
 
 from flask import Blueprint, g, render_template, request
 
-from memhub.clients.connecting import OptionalPart
+from memhub.clients.connect import OptionalPart
 from memhub.core.errors import HubError
 from memhub.core.text import N_
 from memhub.web.context import call, translator

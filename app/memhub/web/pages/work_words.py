@@ -1,7 +1,7 @@
 """The states of automated work, as people read them, each with the tone of its badge."""
 
 from memhub.core.text import N_
-from memhub.web.pages.language import gettext, word
+from memhub.web.language import gettext, word
 
 _STATES = {
     "open": (N_("Not started"), ""),

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 
-from memhub.clients.formats.markdown import BEGIN, END
+from memhub.configs.markdown import BEGIN, END
 from memhub.core import clock
 from memhub.core.errors import InvalidInput
 from memhub.core.ids import derived_id

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from memhub.core.errors import InvalidInput
 from memhub.core.ids import derived_id
-from memhub.teams.models import Role, Team
+from memhub.members.models import Role, Team
 from memhub.transfer.imports.formats import markdown, memory_hub_work
 from memhub.transfer.imports.formats.memory_hub_files import Folder, id_of, made, project_of
 from memhub.transfer.imports.row import Row

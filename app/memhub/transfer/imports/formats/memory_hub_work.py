@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from memhub.collab.dependencies import DEPENDS_ON
 from memhub.collab.models import EVERYONE, FINISHED, PRIORITIES, STATUSES, WORKING
+from memhub.collab.tasks.dependencies import DEPENDS_ON
 from memhub.core.ids import derived_id
 from memhub.transfer.imports.formats.memory_hub_files import Folder, Line, id_of, made, project_of
 from memhub.transfer.imports.row import Row

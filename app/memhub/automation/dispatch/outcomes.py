@@ -1,0 +1,77 @@
+"""How a job ends, and what that means for its task. All of it runs under the write lock."""
+
+from memhub.automation import board
+from memhub.automation.dispatch import queue
+from memhub.automation.models import PASSING, Job, JobState, Run, Setback
+from memhub.collab import unread
+from memhub.collab.messages.send import post, reply
+from memhub.collab.models import Message
+from memhub.collab.tasks.status import GIVEN_UP
+from memhub.core import clock
+from memhub.core.call import Call
+from memhub.core.text import Text
+from memhub.policy import rules
+
+ATTEMPTS = 3
+BACKOFF_SECONDS = (30, 120)
+
+
+def close(call: Call, job: Job, state: JobState) -> None:
+    job.percent, job.progress, job.feedback = None, "", ""
+    job.enter(state)
+    if state == "cancelled":  # Any other end shows in its task's or its thread's activity.
+        call.touch(state, "job", job.id, job.project_id)
+
+
+def set_back(call: Call, job: Job, setback: Setback) -> None:
+    """Try again later if the cause may pass. Otherwise the job fails, and its task waits for the user."""
+    is_repeat = (job.cause, job.detail) == (setback.cause, setback.detail)
+    is_wanted, is_cancelled = queue.is_wanted(job), setback.cause == "cancelled"
+    job.failures, job.launches = job.failures + 1, 0
+    job.cause, job.detail = setback.cause, setback.detail
+    close_run(call, job, "abandoned" if is_cancelled else "failed", setback)
+    if isinstance(setback, queue.Forbidden):
+        rules.note_refusal(setback.actor, setback.action, job.project_id, setback.ruling)
+    task = board.live_task(job.subject_id) if is_wanted and job.task_id else None
+    if is_wanted and setback.cause in PASSING and job.failures < ATTEMPTS and not is_repeat:
+        wait = BACKOFF_SECONDS[job.failures - 1]
+        job.not_before = clock.now(wait)
+        job.enter("retrying")
+        if task:
+            board.put(
+                call,
+                task,
+                "open",
+                Text("{detail}\nIt will be tried again in {wait} seconds.", detail=setback.detail, wait=wait),
+            )
+        return
+    close(call, job, "cancelled" if is_cancelled or not is_wanted else "failed")
+    if task:
+        failures = max(task.spent.get("failures", 0), job.failures - is_cancelled)
+        task.spent = task.spent | {GIVEN_UP: 1} | ({"failures": failures} if failures else {})
+        if is_cancelled:
+            board.put(call, task, "blocked", Text("Its run was cancelled. Reopen it to run it again."))
+        else:
+            board.block(call, task, setback.detail)
+    elif is_wanted and not is_cancelled:
+        answer(
+            board.as_hub(call),
+            job,
+            Text("{tool} could not be run for this message. {detail}", tool=job.tool, detail=setback.detail),
+        )
+
+
+def close_run(call: Call, job: Job, outcome: str, setback: Setback) -> None:
+    for run in Run.select().where((Run.job_id == job.id) & Run.finished_at.is_null()):
+        run.close(call, outcome, setback.cause, setback.detail)
+
+
+def answer(call: Call, job: Job, text: str) -> None:
+    """As a response, which never starts a run of its own."""
+    original = Message.find(job.subject_id)
+    response = reply(call, original)
+    response.kind, response.text = "response", text
+    if original.author == call.caller.name:
+        response.recipient = original.author
+    post(call, response)
+    unread.mark_read(job.tool, [original])

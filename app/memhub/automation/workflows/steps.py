@@ -1,0 +1,144 @@
+"""How a workflow's steps follow from each other, and its status from theirs."""
+
+from collections.abc import Mapping, Sequence
+
+from memhub.automation import board
+from memhub.automation.gates.terms import terms_of
+from memhub.automation.models import AT_WORK, WRITING, Job, Verdict, WorkflowStep
+from memhub.collab.models import WORKING, Holder, Task
+from memhub.collab.tasks.status import add_note
+from memhub.core.call import PERSON, Call
+from memhub.core.text import Text, joined
+from memhub.policy.rules import repair_limit
+
+DEFAULT_REPAIRS = 2
+
+
+def is_ready(step: WorkflowStep) -> bool:
+    """A step that the user has cancelled is skipped."""
+    return all(task is None or task.status in ("done", "cancelled") for task in map(board.live_task, step.needs))
+
+
+def earlier(step: WorkflowStep) -> list[WorkflowStep]:
+    """Every step that this one follows, directly or not, in order."""
+    needed, found = set(step.needs), []
+    for other in reversed(step.workflow.steps()):
+        if other.task_id in needed:
+            needed.update(other.needs)
+            found.append(other)
+    return found[::-1]
+
+
+def later(step: WorkflowStep) -> list[WorkflowStep]:
+    reached, found = {step.task_id}, []
+    for other in step.workflow.steps():
+        if reached.intersection(other.needs):
+            reached.add(other.task_id)
+            found.append(other)
+    return found
+
+
+def is_reviewed_later(task: Task) -> bool:
+    step = WorkflowStep.of(task.id)
+    return any(other.expects == "verdict" and other.is_required for other in (later(step) if step else ()))
+
+
+def repairs_allowed(task: Task, tool: str) -> int:
+    limits = (terms_of(task.id).max_repair_attempts, repair_limit(Holder(tool), task.project_id))
+    return min((limit for limit in limits if limit is not None), default=DEFAULT_REPAIRS)
+
+
+def state_of(step: WorkflowStep, task: Task | None) -> str:
+    job = Job.live_for(step.task_id)
+    if task is None or task.status == "cancelled":
+        return "cancelled"
+    if task.status == "done":
+        return "completed"
+    if task.status == "blocked":
+        return "rejected" if step.verdict in ("changes", "reject") else "failed"
+    if (job and job.state in AT_WORK) or task.status in WORKING:
+        return "running"
+    return "waiting" if task.status == "needs_verification" or (job and job.state == "approval_required") else "queued"
+
+
+def status_of(steps: Sequence[WorkflowStep], states: Mapping[str, str]) -> str:
+    required = [states[step.id] for step in steps if step.is_required]
+    every = set(states.values())
+    if every <= {"cancelled", "completed"} and ("cancelled" in required or "completed" not in every):
+        return "cancelled"
+    if set(required) == {"completed"}:
+        return "done"
+    if {"failed", "rejected"} & set(required) and "running" not in every:
+        return "blocked"
+    if "waiting" in every and "running" not in every:
+        return "waiting"
+    built = [states[step.id] == "completed" for step in steps if step.expects in WRITING]
+    if all(built) and any(s.expects == "verdict" and states[s.id] != "completed" and is_ready(s) for s in steps):
+        return "review"
+    if "running" in every or any(built):
+        return "in_progress"
+    return "planned" if "completed" in every else "open"
+
+
+def moved(call: Call, step: WorkflowStep, task: Task, before: str) -> None:
+    if before == "done":  # What came after it judged work that is about to change.
+        for other in later(step):
+            if (after := board.live_task(other.task_id)) and after.status in ("done", "needs_verification"):
+                board.put(call, after, "open", Text("Reopened, because “{name}” was.", name=step.name))
+    if task.status == "open" and step.verdict == "approve":
+        step.verdict = None
+        step.commit(call, "reopened", quiet=True)
+    workflow = step.workflow
+    steps = workflow.steps()
+    states = {each.id: state_of(each, board.live_task(each.task_id)) for each in steps}
+    if task.status == "done" and step.is_required and status_of(steps, states) == "done":
+        branch = board.workspace_of(task).branch
+        board.tell(
+            call,
+            task,
+            joined(
+                "\n",
+                (
+                    Text("Done: {title}", title=workflow.title),
+                    Text("It is on the branch {branch}.", branch=branch) if branch else "",
+                ),
+            ),
+            "info",
+        )
+    if task.status in ("done", "cancelled") or step.participant == PERSON:
+        call_on_user(call, steps)
+
+
+def call_on_user(call: Call, steps: Sequence[WorkflowStep]) -> None:
+    """Put the user's own reviews in their queue as each comes due."""
+    for step in steps:
+        is_theirs = step.participant == PERSON and step.expects == "verdict"
+        if is_theirs and (task := board.live_task(step.task_id)) and task.status == "open" and is_ready(step):
+            board.ask_for_review(call, task, "")
+
+
+def verdict_note(verdict: Verdict, note: str) -> str:
+    return joined("\n", (Text("Verdict: {decision}", decision=verdict), note))
+
+
+def give_verdict(call: Call, step: WorkflowStep, task: Task, verdict: Verdict, note: str, reviewer: str) -> None:
+    """Asking for changes reopens the last step that wrote, as often as its gate allows."""
+    writers = (board.live_task(each.task_id) for each in reversed(earlier(step)) if each.expects in WRITING)
+    built = next((each for each in writers if each and each.status == "done"), None)
+    step.verdict, step.rounds = verdict, step.rounds + (verdict == "changes")
+    step.commit(call, "reviewed", quiet=True)
+    add_note(board.as_hub(call, reviewer), task, verdict_note(verdict, note))
+    if verdict == "approve":
+        board.put(call, task, "done", by=reviewer)
+    elif verdict == "reject" or built is None:
+        board.block(call, task, Text("{reviewer} did not approve the work. {note}", reviewer=reviewer, note=note))
+    elif reviewer != PERSON and step.rounds > repairs_allowed(built, built.worker or ""):
+        board.block(
+            call,
+            task,
+            Text("{reviewer} still asks for changes, and no repair is left. {note}", reviewer=reviewer, note=note),
+        )
+    else:
+        board.put(call, built, "open", Text("Changes requested in review:\n{note}", note=note), by=reviewer)
+        if (review := Task.find(task.id)).status != "open":
+            board.put(call, review, "open")

@@ -1,0 +1,130 @@
+"""Context packs: a choice of memories, saved to hand to a tool later. A pack keeps ids and is worded when shown."""
+
+import json
+from typing import Annotated
+
+from msgspec import Meta, Struct, structs
+
+from memhub.briefing.models import ContextPack
+from memhub.briefing.sections import chosen_memories
+from memhub.briefing.selector import REFERENCE, Request, SectionView, select
+from memhub.briefing.show import compose
+from memhub.core import clock
+from memhub.core.call import Call, Scope
+from memhub.core.errors import InvalidInput
+from memhub.core.operation import AllProjects, Deleted, Effect, operation
+from memhub.memory import filters
+from memhub.memory.lifecycle import find_all
+from memhub.memory.models import CURRENT
+from memhub.memory.recall import recall
+from memhub.projects.models import GLOBAL, project_names
+from memhub.store import local, trash
+from memhub.store.database import reading, sql
+from memhub.store.labels import shorten
+
+PackId = Annotated[str, "The pack's id, or the start of it."]
+
+
+class PackSummary(Struct):
+    id: str
+    title: str
+    project: str
+    author: str
+    created_at: str
+    # How many of its memories are still current.
+    memories: int
+
+
+class Pack(PackSummary):
+    text: str
+    sections: list[SectionView]
+
+
+class Packs(Struct):
+    packs: list[PackSummary]
+
+
+@operation("context.add", Effect.WRITE, scoped=True, lock="manual")
+def add(
+    call: Call,
+    title: Annotated[str, Meta(max_length=200), "What the pack is for."],
+    *,
+    query: Annotated[str | None, "Take its strong matches, or failing those the nearest."] = None,
+    tags: filters.TagsFilter = None,
+    linked_to: filters.LinkedTo = None,
+    ids: Annotated[list[str] | None, "Take these memories, first."] = None,
+    limit: Annotated[int, Meta(ge=1, le=100), "The most that a query, tags or a link may add."] = 10,
+) -> Pack:
+    """Save a pack of memories. With nothing to choose by, it takes those of the present briefing."""
+    title = shorten(title, 200)
+    if not title:
+        raise InvalidInput("The title is empty. Say what the pack is for.")
+    chosen = [memory.id for memory in find_all(ids or [])]
+    if query or tags or linked_to:
+        project = None if call.scope.is_open else call.scope.project_id or GLOBAL
+        hits = (
+            call.quietly().within(project).run(recall, query or "", tags=tags, linked_to=linked_to, limit=limit).results
+        )
+        chosen += (hit.id for hit in [hit for hit in hits if hit.strength == "strong"] or hits)
+    elif not chosen:
+        chosen = compose(call).ids
+    if not _current(chosen):
+        raise InvalidInput("No current memory fits, so the pack would be empty. Try another query, tag or project.")
+    with call.transaction():
+        pack = ContextPack(
+            project_id=call.scope.project_id,
+            title=title,
+            author=call.caller.name,
+            memory_ids=list(dict.fromkeys(chosen)),
+        )
+        pack.commit(call, "saved")
+    with reading():
+        return _worded(call, pack, None)
+
+
+@operation("context.list", Effect.READ, scoped=True)
+def list_packs(call: Call, *, all_projects: AllProjects = False) -> Packs:
+    """List saved packs, newest first."""
+    condition, values = filters.Filter(call.scope, all_projects, state="all").where()
+    return Packs([_summary(pack) for pack in ContextPack.where_sql(f"{condition} ORDER BY seq DESC", *values)])
+
+
+@operation("context.show", Effect.READ)
+def show(
+    call: Call,
+    id: PackId,
+    *,
+    budget: Annotated[
+        Annotated[int, Meta(ge=1000, le=200_000)] | None, "The most characters. Default: the briefing's."
+    ] = None,
+) -> Pack:
+    """Show a pack as its memories are now. One that was forgotten, replaced or put away has left it."""
+    return _worded(call, ContextPack.find(id), budget)
+
+
+@operation("context.delete", Effect.DESTROY)
+def delete(call: Call, id: PackId) -> Deleted:
+    """Delete a pack. Its memories stay."""
+    pack = ContextPack.find(id)
+    trash.delete(call, pack)
+    return Deleted([pack.id])
+
+
+def _current(ids: list[str]) -> list[int]:
+    query = (
+        f"SELECT seq FROM json_each(?) AS chosen CROSS JOIN memory ON memory.id = value WHERE {CURRENT} ORDER BY key"
+    )
+    return [seq for (seq,) in sql(query, json.dumps(ids), clock.now())]
+
+
+def _summary(pack: ContextPack) -> PackSummary:
+    project = project_names()[pack.project_id]
+    return PackSummary(pack.id, pack.title, project, pack.author, pack.created_at, len(_current(pack.memory_ids)))
+
+
+def _worded(call: Call, pack: ContextPack, budget: int | None) -> Pack:
+    allowed = filters.Filter(Scope(pack.project_id, is_open=pack.project_id is None))
+    request = Request(call, allowed, budget or local.setting("briefing.budget"))
+    section = chosen_memories("memories", "Memories", _current(pack.memory_ids))
+    selection = select(request, f"# MemHub context: {pack.title}\n{REFERENCE}", [section])
+    return Pack(**structs.asdict(_summary(pack)), text=selection.text, sections=selection.sections)

@@ -1,0 +1,159 @@
+"""Telling a tool: at the start of a conversation, at each prompt, or when it asks.
+
+These are reads. They register no project and add no activity, and nothing counts as told until the hook that
+printed it says so with `briefing.confirm`.
+"""
+
+from contextlib import suppress
+from typing import Annotated
+
+from msgspec import Struct, structs
+
+from memhub.briefing import conversations, prompt_queries, work
+from memhub.briefing.sections import chosen_memories
+from memhub.briefing.selector import REFERENCE, Request, Selection, select, size
+from memhub.briefing.show import compose, own_memories
+from memhub.collab import presence, unread
+from memhub.collab.deliveries import Delivery, Told, to_caller
+from memhub.core.call import Call
+from memhub.core.inputs import Verbatim
+from memhub.core.operation import Effect, operation
+from memhub.memory.filters import mention_unknown_project
+from memhub.memory.recall import search
+from memhub.projects.bookkeeping import write_if_possible
+from memhub.projects.models import hooks_paused
+from memhub.store.database import CANNOT_WRITE, jotting, reading
+
+# Clients pass on 9,000 characters whole; the rest is for the JSON around the text.
+MAX_CHARACTERS = 8800
+_PROMPT_BUDGET = 4000
+_MAX_MATCHES = 5
+_CANDIDATES = 10
+# Marks a conversation whose start asked for the briefing. If that was never printed, its next prompt brings it.
+_BRIEFING_ASKED = "briefing-asked"
+
+
+class Confirmed(Struct):
+    # False while the store is busy, full or read-only.
+    is_noted: bool
+
+
+@operation("briefing.fetch", Effect.READ, scoped=True, lock="manual", internal=True)
+def fetch(call: Call) -> Told:
+    """The briefing, for a tool that asked for it."""
+    mention_unknown_project(call)
+    briefing = compose(call)
+    confirm(call, [_briefing_delivery(call, briefing)])
+    return Told(briefing.text)
+
+
+@operation("briefing.start", Effect.READ, scoped=True, lock="manual", internal=True)
+def start(
+    call: Call,
+    *,
+    afresh: Annotated[bool, "The conversation has lost what it was told, as after compaction."] = False,
+    once: Annotated[bool, "Say nothing if the conversation has had its briefing."] = False,
+    defer: Annotated[bool, "Leave the briefing to the next prompt."] = False,
+    continues: Annotated[bool, "The tool has given its conversation a new id, as on /clear."] = False,
+    fleeting: Annotated[bool, "The tool keeps it for one model call, so nothing in it counts as told."] = False,
+) -> Told:
+    """The briefing for a conversation that is starting."""
+    client, session = call.caller.name, call.caller.session
+    is_silent = defer or hooks_paused(call.scope.project_id)
+
+    def arrive() -> None:
+        me = presence.check_in(call, continues=continues)
+        if afresh:
+            conversations.forget(client, session)
+        if session and not (is_silent or fleeting):
+            unread.mark(me.holder.address, [_BRIEFING_ASKED])
+
+    write_if_possible(call, arrive)
+    is_silent = is_silent or (once and not afresh and conversations.load(client, session).is_briefed)
+    briefing = None if is_silent else compose(call)
+    delivery = _briefing_delivery(call, briefing) if briefing and not fleeting else to_caller(call)
+    delivery.afresh = afresh  # The store may have been too busy to forget.
+    return Told(briefing.text if briefing else "", delivery=delivery if delivery.is_briefing or afresh else None)
+
+
+@operation("briefing.prompt", Effect.READ, scoped=True, lock="manual", internal=True)
+def prompt(
+    call: Call,
+    text: Annotated[str, "What the user typed."],
+    *,
+    brief: Annotated[bool, "Begin with the briefing if the conversation has not had it."] = False,
+) -> Told:
+    """New messages and work, and the strong matches for a prompt that its conversation has not been told."""
+    if hooks_paused(call.scope.project_id):
+        return Told()
+    has_arrived = _check_in(call)
+    known = conversations.load(call.caller.name, call.caller.session)
+    is_due = not known.is_briefed and (brief or unread.is_marked(presence.identify(call).address, _BRIEFING_ASKED))
+    briefing = compose(call) if is_due else None
+    # While nothing can be noted, news would come with every prompt, so it waits.
+    news = _news(call) if has_arrived and not briefing else None
+    opening = briefing or news
+    served = {*known.served, *(briefing.ids if briefing else [])}
+    matches = _matches(call, text, served, MAX_CHARACTERS - size(f"{opening.text if opening else ''}\n\n"))
+    if not (briefing or matches.ids or (news and news.ids)):
+        return Told()
+    delivery = _briefing_delivery(call, briefing) if briefing else work.delivery_of(call, news.ids if news else [])
+    delivery.served += matches.ids
+    return Told("\n\n".join(part.text for part in (opening, matches) if part and part.text), delivery=delivery)
+
+
+@operation("briefing.confirm", Effect.WRITE, lock="manual", internal=True)
+def confirm(call: Call, deliveries: Annotated[list[Delivery], Verbatim, "What was printed, in order."]) -> Confirmed:
+    """Count what hooks have printed as told."""
+    with suppress(*CANNOT_WRITE):
+        with jotting():  # Should a power cut undo it, things are merely told again.
+            for each in deliveries:
+                _note(each)
+        return Confirmed(is_noted=True)
+    return Confirmed(is_noted=False)
+
+
+def _note(delivery: Delivery) -> None:
+    if delivery.afresh:
+        conversations.forget(delivery.client, delivery.session)
+    if delivery.is_briefing or delivery.served:
+        conversations.record(delivery)
+    unread.mark(delivery.holder.address, delivery.marks)
+    work.note_told(delivery)
+
+
+def _check_in(call: Call) -> bool:
+    """False if the store cannot be written to now."""
+    arrivals = []
+    write_if_possible(call, lambda: arrivals.append(presence.check_in(call)))
+    return bool(arrivals)
+
+
+def _news(call: Call) -> Selection:
+    with reading():
+        request = Request(call, own_memories(call.scope), _PROMPT_BUDGET)
+        heading = f"# New in MemHub\n{REFERENCE}"
+        return select(request, heading, work.sections(call, only_news=True), more="More is waiting in MemHub.")
+
+
+def _briefing_delivery(call: Call, briefing: Selection) -> Delivery:
+    return structs.replace(work.delivery_of(call, briefing.ids), served=briefing.ids, is_briefing=True)
+
+
+def _matches(call: Call, text: str, served: set[str], room: int) -> Selection:
+    allowed = own_memories(call.scope)
+    with reading():
+        found = search(call, text, allowed, _CANDIDATES)[0] if prompt_queries.has_subject(text) else []
+        # Each further search is a further chance of a stray match, so a sentence brings only its best.
+        for sentence in prompt_queries.key_sentences(text):
+            found += search(call, sentence, allowed, 1)[0]
+        seqs = [
+            hit.memory.seq
+            for hit in found
+            if hit.ranked.is_strong and hit.memory.id not in served and hit.memory.tier != "archive"
+        ]
+        # A prompt that is an id finds its memory in any state and project.
+        seqs = allowed.accept(list(dict.fromkeys(seqs)))
+        section = chosen_memories("matches", "Related to this prompt", seqs)
+        request = Request(call, allowed, min(room, _PROMPT_BUDGET), limit=_MAX_MATCHES)
+        return select(request, f"# From MemHub\n{REFERENCE}", [section])

@@ -1,0 +1,90 @@
+"""Looking back at changes to tools' files, and undoing one."""
+
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Struct
+
+from memhub.configs.apply import BACKUP_FOLDER, Outcome, carry_out, planning
+from memhub.configs.draft import digest, read_bytes
+from memhub.configs.models import ConfigChange
+from memhub.core import clock
+from memhub.core.call import Call
+from memhub.core.errors import Conflict, NotFound
+from memhub.core.ids import clean_id
+from memhub.core.operation import DryRun, Effect, Limit, operation
+
+
+class Receipt(Struct):
+    id: str
+    created_at: str
+    action: str
+    subject: str
+    files: list[str]
+    backups: str
+    undone_at: str | None
+
+
+class Receipts(Struct):
+    receipts: list[Receipt]
+
+
+@operation("client.history", Effect.READ)
+def history(call: Call, *, limit: Limit = 20) -> Receipts:
+    """List the changes that MemHub made to tools' files, newest first."""
+    return Receipts(
+        [
+            Receipt(
+                row.id,
+                row.created_at,
+                row.action,
+                row.subject,
+                [file["path"] for file in row.files],
+                str(call.home.root / BACKUP_FOLDER / row.id),
+                row.undone_at,
+            )
+            for row in ConfigChange.select().order_by(ConfigChange.seq.desc()).limit(limit)
+        ]
+    )
+
+
+@operation("client.undo", Effect.WRITE, person_only=True, lock="manual")
+def undo(
+    call: Call, receipt: Annotated[str, "The change's id. Default: the latest."] = "", *, dry_run: DryRun = False
+) -> Outcome:
+    """Put tools' files back as they were before a change. It is refused if one has been edited since."""
+    with planning(call) as plan:
+        found = _find(receipt)
+        backups = call.home.root / BACKUP_FOLDER / found.id
+        for file in found.files:
+            path = Path(file["path"])
+            content = read_bytes(path)
+            if (None if content is None else digest(content)) != file["digest"]:
+                raise Conflict(
+                    "{path} has been edited since, and undoing would lose that. "
+                    "Connect or disconnect the tool instead; the earlier files are in {backups}.",
+                    path=path,
+                    backups=backups,
+                )
+            earlier = (backups / file["backup"]).read_bytes() if file["backup"] else None
+            plan.write(path, earlier, file["format"], file["mode"])
+            if file.get("is_mode_changed"):
+                plan.set_mode(path, file["mode"])
+        # Folders look after their own notes, as they come and go.
+        restored = plan.notes | {name: value for name, value in found.notes.items() if not name.startswith("folder:")}
+        plan.notes = {name: value for name, value in restored.items() if value is not None}
+        outcome = carry_out(call, plan, "restored", found.subject, dry_run=dry_run)
+        if not dry_run:
+            with call.transaction():
+                found.undone_at = clock.now()
+                found.save()
+        return outcome
+
+
+def _find(id_or_prefix: str) -> ConfigChange:
+    prefix = clean_id(id_or_prefix)
+    rows = ConfigChange.select().where(ConfigChange.undone_at.is_null()).order_by(ConfigChange.seq.desc())
+    found: list[ConfigChange] = [row for row in rows if row.id.startswith(prefix)]
+    if not found or (prefix and len(found) > 1):
+        raise NotFound("There is no such change to undo. 'memhub client history' lists them.")
+    return found[0]

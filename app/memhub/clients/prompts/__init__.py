@@ -1,1 +1,0 @@
-"""Versioned prompt templates, which tools get as MCP prompts."""

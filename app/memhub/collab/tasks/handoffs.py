@@ -1,0 +1,224 @@
+"""Handing work to another tool. What the first did not say is gathered from its notes, claims and checkout."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from msgspec import Struct
+
+from memhub.collab import addresses, fields, leases, presence
+from memhub.collab.models import Handoff, Holder, Task, find_task
+from memhub.collab.tasks import assignments
+from memhub.collab.tasks.claim import claim
+from memhub.collab.tasks.status import accept_handoff, close_handoffs, move, require_unfinished
+from memhub.collab.tasks.views import HandoffDetail, HandoffView, handoff_detail, handoff_view, notes_of
+from memhub.core import clock
+from memhub.core.call import PERSON, Call
+from memhub.core.errors import Conflict, InvalidInput, Refused
+from memhub.core.operation import AllProjects, Deleted, Effect, Limit, RevisionRead, operation
+from memhub.core.redaction import mask_secrets
+from memhub.projects.models import GLOBAL, folders_of
+from memhub.store.database import sql
+from memhub.store.labels import shorten
+from memhub.system.processes import git_output
+
+_MAX_FILES = 50
+_MAX_MEMORIES = 4
+_NOTES_GATHERED = 8
+
+HandoffId = Annotated[str, "The handoff's id, or the start of it."]
+HandoffStatus = Literal["waiting", "taken", "closed"]
+Files = Annotated[list[str] | None, "The files that matter."]
+
+
+class Handoffs(Struct):
+    handoffs: list[HandoffView]
+
+
+@operation("handoff.add", Effect.WRITE, scoped=True, lock="manual")
+def add(
+    call: Call,
+    goal: Annotated[str | None, "What the work is for. Default: the task's title."] = None,
+    *,
+    to: Annotated[str, f"Who continues: {addresses.HELP}."],
+    task: Annotated[str | None, "The id of the task to hand over."] = None,
+    done: Annotated[str, "What is done. Default: the task's notes."] = "",
+    next: Annotated[str, "What is next. Default: the task's details."] = "",
+    files: Annotated[list[str] | None, "Files that matter, besides those that were claimed."] = None,
+    branch: Annotated[str, "The branch. Default: the one that is checked out."] = "",
+    source: Annotated[str | None, "Whose work it was. Default: the task's holder, else yours."] = None,
+) -> HandoffDetail:
+    """Have another tool continue a task or a piece of work. It is told at its next start or prompt.
+
+    The first tool's claims are released. It need not take part: one that stopped without warning left notes and claims.
+    """
+    found = find_task(task) if task else None
+    if not (found or fields.tidy(goal or "")):
+        raise InvalidInput("There is nothing to hand over. Give the goal, or the id of a task.")
+    project_id = found.project_id if found else call.scope.project_id
+    giver, root = _giver(call, found, source, project_id)
+    handoff = Handoff(
+        title=fields.one_line("goal", fields.tidy(goal or "") or (found.title if found else "")),
+        done=fields.tidy(done) or (_notes(found) if found else ""),
+        next=fields.tidy(next) or (found.details if found else ""),
+        branch=fields.tidy(branch) or _git(root, "branch", "--show-current").strip(),
+        author=call.caller.name,
+        source=giver.name,
+        recipient=addresses.recipient(call, to),
+        participants=[giver.name],
+    )
+    handoff.memory_ids = _relevant_memories(call, handoff, project_id)
+    changed = _uncommitted(root)
+    with call.transaction():
+        assignments.note_told(presence.check_in(call).holder, [handoff])
+        handoff.project_id = found.project_id if found else call.scope.project_id
+        claimed = _give_up_files(call, giver, handoff.project_id)
+        handoff.files = list(dict.fromkeys(filter(None, [*(files or ()), *(claimed or changed)])))[:_MAX_FILES]
+        if found:
+            _pass_task(call, find_task(found.id), handoff)
+        handoff.commit(call, "handed over")
+    return handoff_detail(call, handoff)
+
+
+@operation("handoff.edit", Effect.WRITE)
+def edit(
+    call: Call,
+    id: HandoffId,
+    *,
+    goal: Annotated[str | None, "The new goal."] = None,
+    done: Annotated[str | None, "What is done now."] = None,
+    next: Annotated[str | None, "What is next now."] = None,
+    files: Files = None,
+    branch: Annotated[str | None, "The branch."] = None,
+    to: Annotated[str | None, "Who continues instead."] = None,
+    status: Annotated[HandoffStatus | None, "Only one that is waiting is told to tools."] = None,
+    revision: RevisionRead = None,
+) -> HandoffDetail:
+    """Bring a handoff up to date. What you leave out stays."""
+    presence.check_in(call)
+    handoff = Handoff.find(id)
+    handoff.require_revision(revision)
+    before = handoff.content()
+    if goal is not None:
+        handoff.title = fields.one_line("goal", goal)
+    for name, text in {"done": done, "next": next, "branch": branch, "status": status}.items():
+        if text is not None:
+            setattr(handoff, name, fields.tidy(text))
+    if files is not None:
+        handoff.files = files[:_MAX_FILES]
+    if to is not None and to != addresses.shown(handoff.recipient):
+        handoff.recipient, handoff.assigned_at = addresses.recipient(call, to), clock.now()
+        handoff.status = "waiting"
+        if handoff.task_id:
+            _pass_task(call, find_task(handoff.task_id), handoff)
+    if handoff.content() != before:
+        _join(call, handoff)
+        handoff.commit(call, "edited")
+    return handoff_detail(call, handoff)
+
+
+@operation("handoff.take", Effect.WRITE)
+def take(call: Call, id: HandoffId) -> HandoffDetail:
+    """Say that you are continuing this work, so that no other conversation is told to. Its task is claimed."""
+    presence.check_in(call)
+    handoff = Handoff.find(id)
+    if handoff.status == "closed" or (
+        handoff.status == "taken" and not handoff.task_id and handoff.participants[-1] != call.caller.name
+    ):
+        raise Conflict(
+            "{id} is already {status}; {name} had it last. Take other work.",
+            id=handoff.id,
+            status=handoff.status,
+            name=handoff.participants[-1],
+        )
+    accept_handoff(call, handoff)
+    if handoff.task_id:
+        call.run(claim, handoff.task_id)
+    return handoff_detail(call, handoff)
+
+
+@operation("handoff.show", Effect.READ)
+def show(call: Call, id: HandoffId) -> HandoffDetail:
+    """Show a handoff with the memories that bear on it."""
+    return handoff_detail(call, Handoff.find(id))
+
+
+@operation("handoff.list", Effect.READ, scoped=True)
+def list_handoffs(
+    call: Call,
+    *,
+    status: Annotated[HandoffStatus | None, "Only these."] = None,
+    all_projects: AllProjects = False,
+    limit: Limit = 20,
+) -> Handoffs:
+    """List handoffs, newest first."""
+    scope, values = fields.in_scope(call, all_projects)
+    condition = f"{scope} AND status = coalesce(?, status) AND deleted_at IS NULL ORDER BY seq DESC LIMIT ?"
+    return Handoffs([handoff_view(each) for each in Handoff.where_sql(condition, *values, status, limit)])
+
+
+@operation("handoff.delete", Effect.DESTROY, person_only=True)
+def delete(call: Call, id: HandoffId) -> Deleted:
+    """Erase a handoff. Its task stays."""
+    handoff = Handoff.find(id)
+    handoff.erase(call)
+    return Deleted([handoff.id])
+
+
+def _join(call: Call, handoff: Handoff) -> None:
+    if call.caller.name not in (PERSON, *handoff.participants):
+        handoff.participants = [*handoff.participants, call.caller.name]
+
+
+def _giver(call: Call, task: Task | None, source: str | None, project_id: str | None) -> tuple[Holder, str | None]:
+    """Whose work it is, and the checkout that it was done in."""
+    here = call.scope.root if call.scope.project_id == project_id else None
+    here = here or next(iter(folders_of(project_id or "")), None)
+    if lease := task and leases.find("task", task.id):
+        return lease.holder, lease.root or here
+    name = addresses.resolve(call, source) if source else task and task.worker
+    if not name or name == call.caller.name:
+        return presence.identify(call), here
+    last = presence.latest(name, project_id)
+    return (last.holder, last.root or here) if last else (Holder(name), here)
+
+
+def _give_up_files(call: Call, giver: Holder, project_id: str | None) -> list[str]:
+    """The giver's claimed files, even lapsed ones. Only it or the user ends a claim that still holds."""
+    claims = leases.where("name = ? AND session = ? AND +kind = 'file' AND project_id IS ?", *giver, project_id)
+    may_release = call.caller.is_user or giver.could_be(presence.identify(call))
+    for lease in claims:
+        if may_release or not lease.is_live:
+            sql("DELETE FROM lease WHERE seq = ?", lease.seq)
+    return [lease.path for lease in claims]
+
+
+def _pass_task(call: Call, task: Task, handoff: Handoff) -> None:
+    require_unfinished(task)
+    close_handoffs(call, task, sparing=handoff.id)
+    task.assignee, task.assigned_at, handoff.task_id = handoff.recipient, handoff.assigned_at, task.id
+    move(call, task, "open", action="reassigned")
+
+
+def _notes(task: Task) -> str:
+    return "\n".join([shorten(note.text, 1000) for note in notes_of(task) if note.text][-_NOTES_GATHERED:])
+
+
+def _relevant_memories(call: Call, handoff: Handoff, project_id: str | None) -> list[str]:
+    from memhub.memory.recall import recall  # It loads the search, which only saving a handoff needs.
+
+    query = f"{handoff.title}\n{handoff.next[:300]}".strip()
+    try:
+        hits = call.quietly().within(project_id or GLOBAL).run(recall, query, limit=_MAX_MEMORIES).results
+    except Refused:
+        return []
+    return [hit.id for hit in hits if hit.strength == "strong"] or [hit.id for hit in hits[:2]]
+
+
+def _uncommitted(root: str | None) -> list[str]:
+    changed = _git(root, "diff", "--name-only", "-z", "HEAD")
+    new = _git(root, "ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory")
+    return [*changed.split("\0"), *new.split("\0")]
+
+
+def _git(root: str | None, *arguments: str) -> str:
+    return mask_secrets((git_output(Path(root), *arguments) if root else None) or "")[0]

@@ -1,0 +1,51 @@
+"""Our block in a file of someone else's prose, between two comment lines."""
+
+import re
+
+from memhub.configs.splice import Malformed, append_paragraph, insert_lines, line_number, next_line, paragraph_start
+from memhub.core.text import Text
+
+BEGIN, END = "<!-- memhub:begin -->", "<!-- memhub:end -->"
+_MARKER = re.compile(r"^[ \t]*<!-- memhub:(begin|end) -->[ \t]*\r?$", re.MULTILINE)
+
+
+def blocks(text: str) -> list[str]:
+    """The text of each block, with plain line ends."""
+    return [text[begin.end() : end.start()].replace("\r\n", "\n").strip() for begin, end in _pairs(text)]
+
+
+def with_block(text: str, body: str) -> str:
+    """The text with exactly one block: in the place of the first, else at the end."""
+    if not (pairs := _pairs(text)):
+        return append_paragraph(text, [BEGIN, *body.split("\n"), END])
+    begin, end = pairs[0]
+    head = text[: next_line(text, begin.start())]
+    return insert_lines(head + _without(text, pairs[1:])[end.start() :], len(head), body.split("\n"))
+
+
+def without_blocks(text: str) -> str:
+    return _without(text, _pairs(text))
+
+
+def _without(text: str, pairs: list[tuple[re.Match[str], re.Match[str]]]) -> str:
+    for begin, end in reversed(pairs):
+        text = text[: paragraph_start(text, begin.start())] + text[next_line(text, end.start()) :]
+    return text
+
+
+def _pairs(text: str) -> list[tuple[re.Match[str], re.Match[str]]]:
+    """With a marker missing, nobody can tell our text from the user's."""
+    pairs = []
+    markers = _MARKER.finditer(text)
+    for begin in markers:
+        if begin[1] == "end":
+            raise Malformed(
+                line_number(text, begin.start()), Text("this closing marker has no {marker} before it", marker=BEGIN)
+            )
+        end = next(markers, None)
+        if end is None or end[1] == "begin":
+            raise Malformed(
+                line_number(text, begin.start()), Text("this opening marker has no {marker} after it", marker=END)
+            )
+        pairs.append((begin, end))
+    return pairs

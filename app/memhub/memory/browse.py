@@ -1,0 +1,146 @@
+"""Listing memories, and reading one in full."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from typing import Annotated, Any, get_args
+
+from msgspec import Meta, Struct
+
+from memhub.core.call import Call
+from memhub.core.operation import AllProjects, Effect, Limit, operation
+from memhub.memory import fields, filters
+from memhub.memory.filters import Filter
+from memhub.memory.links import LinkView, link_views
+from memhub.memory.models import Feedback, Memory, State, shelf_name
+from memhub.memory.views import MemoryView, Viewer
+from memhub.projects.models import project_names
+from memhub.store.database import sql
+
+
+class Page(Struct):
+    memories: list[MemoryView]
+    has_more: bool
+
+
+class FeedbackView(Struct):
+    author: str
+    verdict: str
+    reason: str
+    updated_at: str
+
+
+class MemoryDetail(MemoryView, kw_only=True):
+    provenance: dict[str, str]
+    notes: list[dict[str, str]]
+    links: list[LinkView]
+    feedback: list[FeedbackView]
+
+
+@operation("memory.list", Effect.READ, scoped=True)
+def list_memories(
+    call: Call,
+    *,
+    all_projects: AllProjects = False,
+    kind: filters.KindFilter = None,
+    tags: filters.TagsFilter = None,
+    author: filters.AuthorFilter = None,
+    since: filters.Since = None,
+    until: filters.Until = None,
+    linked_to: filters.LinkedTo = None,
+    entity: filters.EntityFilter = None,
+    state: filters.StateFilter = "active",
+    tier: filters.TierFilter = None,
+    pinned: filters.PinnedFilter = False,
+    limit: Limit = 30,
+    offset: Annotated[int, Meta(ge=0, le=10**9), "How many to skip."] = 0,
+) -> Page:
+    """List memories, newest first: the project's and the global ones, or all when outside any project."""
+    filters.mention_unknown_project(call)
+    allowed = filters.Filter(
+        call.scope, all_projects, kind, tags, author, since, until, linked_to, entity, state, tier, pinned
+    )
+    memories = newest(allowed, limit + 1, offset)
+    return Page(Viewer(call.scope, call.translate).views(memories[:limit]), has_more=len(memories) > limit)
+
+
+def newest(allowed: filters.Filter, limit: int, offset: int = 0) -> list[Memory]:
+    condition, values = allowed.where()
+    order = "ORDER BY created_at DESC, seq DESC"
+    # One walk down the index for each project and state: with OR, SQLite would sort them all.
+    projects: list[dict[str, Any]]
+    projects = [{}] if allowed.shelf_names is None else [{"project_id": id} for id in allowed.scope.project_ids]
+    states = [{"state": state} for state in get_args(State)] if allowed.state == "all" else [{}]
+    found: list[tuple[str, int]] = []
+    for walk in (project | state for project in projects for state in states):
+        narrowed = "".join(f"{column} IS ? AND " for column in walk) + condition
+        query = f"SELECT created_at, seq FROM memory WHERE {narrowed} {order} LIMIT ?"
+        found += sql(query, *walk.values(), *values, limit + offset)
+    seqs = [seq for _, seq in sorted(found, reverse=True)[offset : offset + limit]]
+    return Memory.numbered(seqs)
+
+
+@operation("memory.show", Effect.READ)
+def show(call: Call, id: fields.MemoryId) -> MemoryDetail:
+    """Show one memory in full, with its links, notes and feedback."""
+    memory = Memory.find(id)
+    feedback = Feedback.where_sql("memory_id = ? AND deleted_at IS NULL ORDER BY seq", memory.id)
+    return MemoryDetail(
+        **Viewer(call.scope, call.translate).fields(memory),
+        provenance=memory.provenance,
+        notes=memory.notes,
+        links=link_views(memory.id),
+        feedback=[FeedbackView(item.author, item.verdict, item.reason, item.updated_at) for item in feedback],
+    )
+
+
+_MAX_TAGS = 100
+_FACETS = ("kind", "tier", "author", "project", "tag")
+
+
+class Stats(Struct):
+    current: int
+    pinned: int
+    states: dict[str, int]
+    # These count current memories alone, most frequent first.
+    kinds: dict[str, int]
+    tiers: dict[str, int]
+    authors: dict[str, int]
+    projects: dict[str, int]
+    tags: dict[str, int]
+
+
+@operation("memory.stats", Effect.READ, scoped=True)
+def stats(call: Call, *, all_projects: AllProjects = False) -> Stats:
+    """Count memories by state, kind, tier, author, project and tag."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    names = project_names()
+    for shelf, facet, value, count in _counts(Filter(call.scope, all_projects, state="expired")):
+        counts[facet][value] += count
+        if (facet, value) == ("state", "active"):
+            counts["project"][names[shelf or None]] += count
+    kinds, tiers, authors, projects, tags = (_ranked(counts[facet]) for facet in _FACETS)
+    states, tags = dict(+counts["state"]), dict(islice(tags.items(), _MAX_TAGS))
+    return Stats(counts["state"]["active"], counts["pinned"]["1"], states, kinds, tiers, authors, projects, tags)
+
+
+def _counts(expired: Filter) -> Iterator[tuple[str, str, str, int]]:
+    """Triggers keep `memory_count` in step with every write. Expiry is no write, so it is made up for here."""
+    shelves = expired.shelf_names
+    for row in sql("SELECT * FROM memory_count WHERE (facet, value) != ('state', 'forgotten')"):
+        if shelves is None or row[0] in shelves:
+            yield row
+    condition, values = expired.where()
+    for project_id, kind, tier, author, pinned, tags in sql(
+        f"SELECT project_id, kind, tier, author, pinned, tags FROM memory INDEXED BY memory_expiring WHERE {condition}",
+        *values,
+    ):
+        shelf, facets = shelf_name(project_id), {"state": "active", "kind": kind, "tier": tier, "author": author}
+        yield shelf, "state", "expired", 1
+        yield from ((shelf, facet, str(value), -1) for facet, value in (facets | {"pinned": pinned}).items())
+        yield from ((shelf, "tag", tag, -1) for tag in json.loads(tags))
+
+
+def _ranked(counts: Counter[str]) -> dict[str, int]:
+    return dict(sorted((+counts).items(), key=lambda each: (-each[1], each[0])))

@@ -1,0 +1,40 @@
+"""Bringing a memory back from a copy: the trash's, an undo's or a backup's."""
+
+from memhub.core.call import Call
+from memhub.core.ids import derived_id
+from memhub.memory.entities import ensure_entity
+from memhub.memory.feedback import tally
+from memhub.memory.models import Feedback, Memory
+from memhub.projects.models import Project, survivor_of
+from memhub.store import trash
+from memhub.store.trash import Copy, TrashItem
+
+
+def from_trash(call: Call, items: list[TrashItem]) -> list[Memory]:
+    """The newest copy becomes the memory again. One with other words becomes a memory beside it."""
+    for item in items:
+        item.delete_instance()
+    return [bring_back(call, item.copies) for item in items]
+
+
+def bring_back(call: Call, copies: list[Copy]) -> Memory:
+    memory = trash.revive(call, Memory, copies[0], {"project_id": project_for(call, copies)})
+    ensure_entity(call, memory.project_id, memory.entity)
+    for copy in copies:
+        # Under a new id, since other devices erase a forgotten memory's feedback for themselves.
+        id = derived_id(copy["id"], memory.id)
+        is_new = not Feedback.where_sql(
+            "id = ? OR (id = ? AND memory_id = ? AND deleted_at IS NULL)", id, copy["id"], memory.id
+        )
+        if copy["type"] == Feedback.record_type() and is_new:
+            Feedback(id=id, **copy["content"] | {"memory_id": memory.id}).commit(call, "rated", quiet=True)
+    tally(memory)
+    return memory
+
+
+def project_for(call: Call, copies: list[Copy]) -> str | None:
+    """Where the first copy belongs now. A project that went with it, as in a restore, comes back with it."""
+    for copy in copies:
+        if copy["type"] == Project.record_type() and not Project.where_sql("id = ?", copy["id"]):
+            trash.revive(call, Project, copy, {"merged_into": None})
+    return survivor_of(copies[0]["content"].get("project_id"))

@@ -1,0 +1,306 @@
+"""Saving a memory: new, as an edit, or in place of an older one."""
+
+from typing import Annotated, Any
+
+from memhub.core import clock
+from memhub.core.call import Call, Scope
+from memhub.core.errors import Conflict, InvalidInput, unknown
+from memhub.core.operation import Effect, RevisionRead, operation
+from memhub.memory import fields
+from memhub.memory.anchors import make_anchors
+from memhub.memory.entities import ensure_entity
+from memhub.memory.lifecycle import replace
+from memhub.memory.models import CURRENT, UNMASKED, Memory, Tier, default_tier, fingerprint
+from memhub.memory.similar import Gist, judge_again, note_resemblance
+from memhub.memory.views import MemoryView, Viewer
+from memhub.projects.checkouts import note_repeated
+from memhub.projects.models import UNFILED, project_root, survivor_of
+from memhub.projects.resolve import Sighting, is_named, sight, sight_named
+
+_EDITABLE = ("text", "reason", "kind", "tags", "entity", "anchors", "expires_at", "tier", "project_id")
+
+
+class Saved(MemoryView, kw_only=True):
+    # False when an identical memory was already there; `id` is then that one's.
+    created: bool
+    replaced: list[str]
+    # Current memories that say nearly the same, and that this one may be meant to replace.
+    similar: list[MemoryView]
+
+
+class Edited(MemoryView, kw_only=True):
+    # The revision that `memory.revert` would go back to; None if the edit changed nothing.
+    previous: str | None
+
+
+@operation("memory.remember", Effect.WRITE, scoped=True, lock="manual")
+def remember(
+    call: Call,
+    text: Annotated[str, "What to remember, in words that make sense on their own."],
+    *,
+    reason: fields.Reason = None,
+    kind: fields.Kind = None,
+    tags: fields.Tags = None,
+    entity: fields.EntityName = None,
+    files: fields.Files = None,
+    expires: fields.Expires = None,
+    pinned: Annotated[bool, "Tell every tool this first when it starts."] = False,
+    replaces: Annotated[list[str] | None, "Ids of the memories that this one makes outdated."] = None,
+    provenance: Annotated[dict[str, str] | None, "More about where it came from, such as a model's name."] = None,
+    keep_original: fields.KeepOriginal = False,
+) -> Saved:
+    """Save a memory.
+
+    An identical memory is not stored twice. A merely similar one is stored, and the older one is shown so
+    that you can replace it. Secrets are masked.
+    """
+    draft = Memory(
+        text=fields.tidy_text(text),
+        reason=fields.tidy_text(reason or ""),
+        kind=fields.tidy_label(kind or "") or "note",
+        tags=fields.tidy_tags(tags or ()),
+        entity=fields.tidy_text(entity or ""),
+        anchors=_anchors(call, files or (), call.scope.project_id),
+        expires_at=clock.parse_expiry(expires),
+        pinned=pinned,
+        provenance=_with_mark(provenance or {}, keep_original),
+    )
+    with call.transaction():
+        outdated = [Memory.find(old) for old in replaces or () if old.strip()]
+        draft.project_id = call.scope.project_id
+        if outdated and not kind:
+            draft.kind = outdated[0].kind
+        # A changed rule must stay in every briefing, as the rule was.
+        draft.tier = "core" if any(old.tier == "core" for old in outdated) else default_tier(draft.kind)
+        return _save(call, draft, outdated)
+
+
+@operation("memory.supersede", Effect.WRITE, lock="manual")
+def supersede(
+    call: Call,
+    id: fields.MemoryId,
+    text: Annotated[str, "What is true now."],
+    *,
+    reason: fields.Reason = None,
+    kind: fields.Kind = None,
+    tags: fields.Tags = None,
+    keep_original: fields.KeepOriginal = False,
+) -> Saved:
+    """Replace an outdated memory with a new one.
+
+    The old one leaves search and briefings, and stays in history. The new one keeps its project, kind and tags.
+    """
+    old = Memory.find(id)
+    draft = Memory(
+        project_id=old.project_id,
+        text=fields.tidy_text(text),
+        reason=fields.tidy_text(reason or ""),
+        kind=fields.tidy_label(kind or "") or old.kind,
+        tags=old.tags if tags is None else fields.tidy_tags(tags),
+        entity=old.entity,
+        anchors=_anchors(call, [anchor["path"] for anchor in old.anchors], old.project_id),
+        tier=old.tier,
+        provenance=_with_mark({}, keep_original),
+    )
+    with call.transaction():
+        return _save(call, draft, [Memory.find(old.id)])
+
+
+@operation("memory.edit", Effect.WRITE, lock="manual")
+def edit(
+    call: Call,
+    id: fields.MemoryId,
+    *,
+    text: Annotated[str | None, "The new text."] = None,
+    reason: fields.Reason = None,
+    kind: fields.Kind = None,
+    tags: fields.Tags = None,
+    entity: fields.EntityName = None,
+    files: fields.Files = None,
+    expires: fields.Expires = None,
+    tier: Annotated[Tier | None, "How prominent it is in briefings."] = None,
+    move_to: Annotated[str | None, "The project to move it to, or 'global'."] = None,
+    revision: RevisionRead = None,
+    keep_original: fields.KeepOriginal = False,
+) -> Edited:
+    """Correct a memory. What you leave out stays, and the earlier wording is kept in its history."""
+    changes: dict[str, Any] = {
+        name: tidy(value)  # type: ignore[arg-type]
+        for name, value, tidy in (
+            ("text", text, fields.tidy_text),
+            ("reason", reason, fields.tidy_text),
+            ("kind", (kind or "").strip() or None, fields.tidy_label),
+            ("tags", tags, fields.tidy_tags),
+            ("entity", entity, fields.tidy_text),
+            ("expires_at", expires, clock.parse_expiry),
+            ("tier", tier, str),
+        )
+        if value is not None
+    }
+    if files is not None:
+        changes["anchors"] = _edited_anchors(call, Memory.find(id), files)
+    destination = _destination(call, move_to) if move_to else None
+    with call.transaction():
+        memory = Memory.find(id)
+        memory.require_revision(revision)
+        if destination:
+            changes["project_id"] = destination.register(call).project_id
+        if keep_original:
+            changes["provenance"] = _with_mark(memory.provenance, keep_original)
+        if "kind" in changes and memory.tier == default_tier(memory.kind):
+            changes.setdefault("tier", default_tier(changes["kind"]))
+        return _revise(call, memory, changes)
+
+
+@operation("memory.revert", Effect.WRITE)
+def revert(
+    call: Call,
+    id: fields.MemoryId,
+    to: Annotated[str, "A revision from its history."],
+    *,
+    revision: RevisionRead = None,
+) -> Edited:
+    """Take back the edits made since a revision. Its state, pin and notes stay, and so does its history."""
+    memory = Memory.find(id)
+    memory.require_revision(revision)
+    contents = {each.id: each.content for each in memory.history() if each.content}
+    if to not in contents:
+        raise unknown("revision", to, contents)
+    changes = {name: contents[to][name] for name in _EDITABLE}
+    changes["project_id"] = survivor_of(changes["project_id"])
+    return _revise(call, memory, changes)
+
+
+def _destination(call: Call, name: str) -> Sighting | None:
+    """An agent makes a memory global only by saying so, and not by naming a folder that is no project."""
+    if call.caller.is_agent and is_named(name) and sight_named(name, call.caller.folder) is None:
+        raise InvalidInput("{name} is no project's folder. Name a project, or 'global'.", name=name)
+    return sight(name, call.caller.folder)
+
+
+def _with_mark(provenance: dict[str, str], keep_original: bool) -> dict[str, str]:
+    """The mark travels with the memory, so that sync and import leave its words alone too."""
+    rest = {name: value for name, value in provenance.items() if name != UNMASKED}
+    return rest | {UNMASKED: "yes"} if keep_original else rest
+
+
+def _revise(call: Call, memory: Memory, changes: dict[str, Any]) -> Edited:
+    before = Gist.of(memory)
+    previous = memory.revision if _apply(memory, changes) else None
+    if previous:
+        fields.check_content(memory.text, memory.reason)
+        _refuse_twin(memory)
+        if not call.caller.is_person and memory.state == "active" and (revoked := _revoked_twin(memory)):
+            raise Conflict("{id} was revoked. Ask the user to restore it in the MemHub window.", id=revoked.id)
+        ensure_entity(call, memory.project_id, memory.entity)
+        memory.commit(call, "edited")
+        judge_again(call, memory, before)
+    return Edited(**Viewer(call.scope, call.translate).fields(memory), previous=previous)
+
+
+def _save(call: Call, draft: Memory, outdated: list[Memory]) -> Saved:
+    fields.check_content(draft.text, draft.reason)
+    viewer = Viewer(call.scope, call.translate)
+    if draft.project_id == UNFILED:  # What every project is told, or must not be, needs no filing.
+        draft.project_id = None
+        draft.project_id = None if _twin(draft) or _revoked_twin(draft) else UNFILED
+    if not call.caller.is_person and (revoked := _revoked_twin(draft)):
+        call.notice("{id} was revoked. Ask the user to restore it in the MemHub window.", id=revoked.id)
+        return Saved(**viewer.fields(revoked), created=False, replaced=[], similar=[])
+    draft.author, draft.via = call.caller.name, call.caller.via
+    if call.caller.session:
+        draft.provenance = {"session": call.caller.session} | draft.provenance
+    draft.pinned = draft.pinned or any(old.pinned for old in outdated)
+    ensure_entity(call, draft.project_id, draft.entity)
+    twin = _twin(draft)
+    memory = _enrich(call, twin, draft) if twin else draft.commit(call, "saved")
+    if twin:
+        note_repeated(twin.id, call.scope.root)
+    outdated = [old for old in outdated if old.id != memory.id]
+    inherited = {copy.id: copy for old in outdated for copy in replace(call, old, memory)}
+    similar = [copy for id, copy in inherited.items() if all(old.id != id for old in outdated)]
+    if not (twin or outdated):
+        similar = note_resemblance(call, memory)
+    if memory.shown_state == "expired":
+        call.notice("That time has passed, so {id} has expired and no tool will be told it.", id=memory.id)
+    elif draft.expires_at and draft.expires_at != memory.expires_at:
+        call.notice("Saving it again does not shorten its life. To do that, edit or expire {id}.", id=memory.id)
+    return Saved(
+        **viewer.fields(memory),
+        created=not twin,
+        replaced=[old.id for old in outdated],
+        similar=viewer.views(similar),
+    )
+
+
+def _twin(memory: Memory) -> Memory | None:
+    """The current memory that says the same. A different reason or subject makes it a different memory."""
+    candidates = Memory.where_sql(
+        f"fingerprint = ? AND +{CURRENT} ORDER BY seq",
+        fingerprint(memory.project_id, memory.text),
+        clock.now(),
+    )
+    for other in candidates:
+        reasons_agree = not memory.reason or not other.reason or other.reason == memory.reason
+        if other.id != memory.id and (other.text, other.entity) == (memory.text, memory.entity) and reasons_agree:
+            return other
+    return None
+
+
+def _revoked_twin(memory: Memory) -> Memory | None:
+    """Saving the same words again must not bring back what only a person may restore."""
+    same = Memory.where_sql("fingerprint = ? AND +deleted_at IS NULL", fingerprint(memory.project_id, memory.text))
+    revoked = [other for other in same if other.state == "revoked" and other.text == memory.text]
+    return revoked[0] if revoked and not _twin(memory) else None
+
+
+def _enrich(call: Call, twin: Memory, draft: Memory) -> Memory:
+    """Keep whatever a repeated save adds."""
+    anchors = {anchor["path"]: anchor for anchor in (*twin.anchors, *draft.anchors)}
+    additions: dict[str, Any] = {
+        "reason": twin.reason or draft.reason,
+        "tags": fields.tidy_tags(twin.tags + draft.tags),
+        "anchors": list(anchors.values()),
+        "pinned": twin.pinned or draft.pinned,
+        "expires_at": twin.expires_at and draft.expires_at and max(twin.expires_at, draft.expires_at),
+    }
+    if twin.kind == "note" != draft.kind:
+        additions |= {"kind": draft.kind, "tier": draft.tier if twin.tier == "working" else twin.tier}
+    return twin.commit(call, "edited") if _apply(twin, additions) else twin
+
+
+def _refuse_twin(memory: Memory) -> None:
+    twin = _twin(memory) if memory.state == "active" else None
+    if twin and twin.reason == memory.reason:
+        raise Conflict("Memory {id} already says exactly that. Forget one of the two instead.", id=twin.id)
+
+
+def _apply(memory: Memory, changes: dict[str, Any]) -> bool:
+    changed = {name: value for name, value in changes.items() if getattr(memory, name) != value}
+    for name, value in changed.items():
+        setattr(memory, name, value)
+    return bool(changed)
+
+
+def _edited_anchors(call: Call, memory: Memory, files: list[str]) -> list[dict[str, Any]]:
+    """A file that stays on the list keeps its anchor, so that an edit does not hide that it changed."""
+    kept = [anchor for anchor in memory.anchors if anchor["path"] in files]
+    known = {anchor["path"] for anchor in kept}
+    added = _anchors(call, [name for name in files if name not in known], memory.project_id)
+    return kept + [anchor for anchor in added if anchor["path"] not in known]
+
+
+def _anchors(call: Call, files: list[str] | tuple[()], project_id: str | None) -> list[dict[str, Any]]:
+    if not files:
+        return []
+    scope = call.scope if call.scope.root else _caller_scope(call)
+    anchors, missing = make_anchors(files, project_root(project_id, scope), call.caller.folder)
+    if missing:
+        call.notice("Not tied to {files}: no such file in the project's folder.", files=missing)
+    return anchors
+
+
+def _caller_scope(call: Call) -> Scope:
+    here = sight(None, call.caller.folder)
+    scope = here.scope() if here else Scope()
+    return scope if scope.project_id else Scope()

@@ -1,0 +1,151 @@
+"""The search model: installing it, and encoding the memories with it."""
+
+import os
+import shutil
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Annotated, Literal
+
+from msgspec import Struct
+
+from memhub.core.call import Call
+from memhub.core.errors import InvalidInput
+from memhub.core.ids import new_id
+from memhub.core.inputs import Verbatim
+from memhub.core.operation import Effect, operation
+from memhub.memory.models import VECTORS
+from memhub.search import model as loaded
+from memhub.search.model_files import (
+    DEFAULT_MODEL,
+    MODEL_FILE,
+    TOKENIZER_FILE,
+    is_complete,
+    is_hub_name,
+    model_folder,
+)
+from memhub.search.vectors import pack
+from memhub.store import local
+
+_BATCH = 128
+
+
+class ModelStatus(Struct):
+    model: str
+    state: Literal["ready", "not_installed", "off", "broken"]
+    # What that means for recall, and what to do about it.
+    detail: str
+    folder: str | None
+    encoded: int
+    waiting: int
+
+
+@operation("model.status", Effect.READ)
+def status(call: Call) -> ModelStatus:
+    """Show the search model, and how many memories it has encoded."""
+    model, folder = local.setting("search.model"), loaded.chosen_folder(call.home)
+    waiting = VECTORS.count("unencoded")
+    found = ModelStatus(model, "ready", "", str(folder) if folder else None, VECTORS.count("vector"), waiting)
+    if folder is None:
+        found.state, found.detail = "off", call.translate("The search model is off: recall uses keywords only.")
+    elif not is_complete(folder):
+        found.state = "not_installed"
+        found.detail = call.translate("The search model is not installed: recall uses keywords only.")
+    elif problem := loaded.problem(call.home):
+        found.state, found.detail = "broken", problem.message(call.translate)
+    else:
+        found.detail = call.translate("Recall uses meaning and keywords.")
+    return found
+
+
+@operation("model.install", Effect.WRITE, person_only=True, lock="manual")
+def install(
+    call: Call,
+    source: Annotated[
+        str | None,
+        Verbatim,
+        "A folder with model.onnx and tokenizer.json, or a Hugging Face name. Default: the chosen model.",
+    ] = None,
+    *,
+    if_missing: Annotated[bool, "Do nothing if a model is installed, or is switched off."] = False,
+) -> ModelStatus:
+    """Fetch the search model, or take one from a folder, and use it from now on.
+
+    The default is 24 MB, from Hugging Face, and is checked against its checksum. It runs on this computer.
+    """
+    chosen, chosen_folder = local.setting("search.model"), loaded.chosen_folder(call.home)
+    if if_missing and (chosen_folder is None or is_complete(chosen_folder)):
+        return status(call)
+    model = _install(call, source or (chosen if is_hub_name(chosen) else DEFAULT_MODEL))
+    with call.transaction():
+        local.put("setting:search.model", model)
+        call.touch("installed", "model", None)
+    return status(call)
+
+
+@operation("model.index", Effect.WRITE, lock="manual")
+def index(call: Call) -> ModelStatus:
+    """Encode every memory that waits for the search model, and return when none does.
+
+    The app does this by itself, and so does each recall for the newest few.
+    """
+    chosen = local.setting("search.model")
+    if chosen != DEFAULT_MODEL and is_hub_name(chosen) and not is_complete(loaded.chosen_folder(call.home)):
+        _install(call, chosen)  # Naming it in the settings was asking for it.
+    done = 0
+    with ThreadPoolExecutor(1 if call.caller.via == "background" else min(os.cpu_count() or 1, 4)) as workers:
+        # The model is looked up for each batch, since the setting may change meanwhile.
+        while _has_work(call) and (encoder := loaded.encoder(call.home)):
+            texts = VECTORS.read_texts(VECTORS.waiting(encoder.identity, _BATCH))
+            if not texts:
+                break
+            packed = map(pack, workers.map(encoder.encode_document, texts.values()))
+            encoded = dict(zip(texts, zip(texts.values(), packed, strict=True), strict=True))
+            with call.transaction():
+                VECTORS.save(encoder.identity, encoded)
+            done += len(texts)
+            call.progress(done, done + VECTORS.count("unencoded"))
+    return status(call)
+
+
+def _has_work(call: Call) -> bool:
+    """Known without loading the model, so that an idle app need not hold it."""
+    model = loaded.chosen_identity(call.home)
+    return bool(model and VECTORS.waiting(model, 1))
+
+
+def _install(call: Call, source: str) -> str:
+    """Stage the files, prove that they work, and only then put them in place. Returns the setting's value."""
+    given = call.path(source)
+    if not given.is_dir() and not is_hub_name(source):
+        raise InvalidInput(
+            "There is no folder {path}. Give a folder, or a name such as {name}.", path=source, name=DEFAULT_MODEL
+        )
+    with tempfile.TemporaryDirectory(dir=call.home.folder("models"), prefix=".staging-") as scratch:
+        staged = Path(scratch) / "model"
+        staged.mkdir()
+        if given.is_dir():
+            _copy(given, staged)
+        else:
+            from memhub.search.download import download
+
+            download(source, staged, call.progress)
+        try:
+            identity = loaded.load(staged).identity
+        except InvalidInput as error:
+            raise InvalidInput(error.template, **error.details | {"path": source}) from None
+        model = f"{given.resolve().name}-{identity[:8]}" if given.is_dir() else source
+        target = model_folder(call.home, model)
+        if target.exists() or target.is_symlink():
+            target.rename(Path(scratch) / new_id())
+        staged.rename(target)
+    return model
+
+
+def _copy(source: Path, staged: Path) -> None:
+    for name in (MODEL_FILE, TOKENIZER_FILE):
+        if not (source / name).is_file():
+            raise InvalidInput(
+                "{path} has no {file}. A model's folder holds model.onnx and tokenizer.json.", path=source, file=name
+            )
+        shutil.copyfile(source / name, staged / name)

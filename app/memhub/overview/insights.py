@@ -1,0 +1,127 @@
+"""Figures on how dispatched work has gone, and on which tools use the memory."""
+
+import json
+from collections import Counter, defaultdict
+from datetime import datetime, timedelta
+from statistics import median
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from memhub.automation.lookup import in_scope
+from memhub.automation.models import LIVE, Job, Run
+from memhub.automation.runs.operations import seconds_of
+from memhub.briefing import show as showing
+from memhub.collab import fields
+from memhub.core import clock
+from memhub.core.call import Call
+from memhub.core.operation import Effect, operation
+from memhub.core.text import at_most
+from memhub.store.database import sql
+
+_FAILURES_SHOWN = 10
+
+
+class Tally(Struct):
+    # A tool, or a local date.
+    name: str
+    runs: int
+    succeeded: int
+    verified: int
+    # None with no runs.
+    success_rate: float | None
+    median_seconds: float | None
+
+
+class Failure(Struct):
+    run_id: str | None
+    task_id: str | None
+    tool: str
+    cause: str
+    detail: str
+    created_at: str
+
+
+class MemoryUse(Struct):
+    tool: str
+    saved: int
+    # Memories that briefings gave it.
+    told: int
+    # The times that it searched the memory.
+    recalls: int
+
+
+class Insights(Struct):
+    days: int
+    total: Tally
+    by_tool: list[Tally]
+    by_day: list[Tally]
+    causes: dict[str, int]
+    failures: list[Failure]
+    memory: list[MemoryUse]
+    tasks: dict[str, int]
+    queue: dict[str, int]
+
+
+@operation("insights.show", Effect.READ, scoped=True)
+def show(call: Call, *, days: Annotated[int, Meta(ge=1, le=365), "How far back to look."] = 14) -> Insights:
+    """Show success rates, durations and failure causes of dispatched runs, and memory use by tool."""
+    today = datetime.now().astimezone().replace(hour=0, minute=0, second=0, microsecond=0)
+    since = clock.stamp(today - timedelta(days=days - 1))
+    ended = (Run.kind == "dispatch") & (Run.created_at >= since) & (Run.outcome != "abandoned")
+    runs = list(in_scope(call, Run).where(ended).order_by(Run.seq))
+    by_tool: dict[str, list[Run]] = defaultdict(list)
+    by_day: dict[str, list[Run]] = {str(today.date() - timedelta(days=back)): [] for back in reversed(range(days))}
+    for run in runs:
+        by_tool[run.tool].append(run)
+        by_day.get(str(datetime.fromisoformat(run.created_at).astimezone().date()), []).append(run)
+    failures = sorted(_failures(call, runs, since), key=lambda failure: failure.created_at, reverse=True)
+    scope, values = fields.in_scope(call)
+    counted = f"SELECT status, count(*) FROM task WHERE kind = 'task' AND deleted_at IS NULL AND {scope} GROUP BY 1"
+    return Insights(
+        days=days,
+        total=_tally("all", runs),
+        by_tool=sorted((_tally(*each) for each in by_tool.items()), key=lambda tally: -tally.runs),
+        by_day=[_tally(*each) for each in by_day.items()],
+        causes=dict(Counter(failure.cause for failure in failures).most_common()),
+        failures=failures[:_FAILURES_SHOWN],
+        memory=_memory_use(call, since),
+        tasks=dict(sql(counted, *values).fetchall()),
+        queue=dict(Counter(job.state for job in in_scope(call, Job).where(Job.state.in_(LIVE)))),
+    )
+
+
+def _tally(name: str, runs: list[Run]) -> Tally:
+    succeeded = sum(run.outcome != "failed" for run in runs)
+    verified = sum(run.outcome == "verified_success" for run in runs)
+    if not runs:
+        return Tally(name, 0, 0, 0, None, None)
+    return Tally(name, len(runs), succeeded, verified, round(succeeded / len(runs), 3), median(map(seconds_of, runs)))
+
+
+def _failures(call: Call, runs: list[Run], since: str) -> list[Failure]:
+    """Failed runs, and jobs that failed before any run, as when the tool is missing."""
+    never_ran = Job.id.not_in(Run.select(Run.job_id).where(Run.job_id.is_null(False)))
+    jobs = in_scope(call, Job).where((Job.state == "failed") & (Job.created_at >= since) & never_ran)
+    return [
+        *(Failure(r.id, r.task_id, r.tool, r.cause, at_most(r.detail, 300), r.created_at) for r in runs if r.cause),
+        *(Failure(None, j.task_id, j.tool, j.cause, at_most(j.detail, 300), j.updated_at) for j in jobs),
+    ]
+
+
+def _memory_use(call: Call, since: str) -> list[MemoryUse]:
+    scope, values = fields.in_scope(call)
+    kept_states = "state IN ('active', 'archived', 'superseded', 'revoked')"  # Naming them lets it use the index.
+    saving = f"SELECT author, count(*) FROM memory WHERE {kept_states} AND created_at >= ? AND {scope} GROUP BY 1"
+    saved, told = Counter(dict(sql(saving, since, *values).fetchall())), Counter[str]()
+    project = None if call.scope.is_open else call.scope.project_id or "global"
+    served = call.on_behalf_of(call.caller._replace(folder=None)).within(project).run(showing.served, limit=500)
+    ids = json.dumps([id for conversation in served.conversations for id in conversation.ids])
+    kept = {id for (id,) in sql("SELECT id FROM memory WHERE id IN (SELECT value FROM json_each(?))", ids)}
+    for conversation in served.conversations:
+        if conversation.updated_at >= since:
+            told[conversation.client] += len(kept.intersection(conversation.ids))
+    recalling = f"SELECT client, count(*) FROM recall WHERE created_at >= ? AND {scope} GROUP BY 1"
+    recalls = Counter(dict(sql(recalling, since, *values).fetchall()))
+    busiest = (saved + told + recalls).most_common(12)
+    return [MemoryUse(tool, saved[tool], told[tool], recalls[tool]) for tool, _ in busiest]

@@ -1,1 +1,0 @@
-"""Backups, record by record: restoring one, rescuing a memory from one, and scrubbing a memory from all."""

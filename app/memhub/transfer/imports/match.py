@@ -1,0 +1,146 @@
+"""Fitting drafts to what the store already has: its projects, and records that say the same."""
+
+import unicodedata
+from collections import Counter
+from typing import Any
+
+from memhub.core.call import Call
+from memhub.members.models import Named, Role
+from memhub.memory.entities import find_entity
+from memhub.memory.models import fingerprint
+from memhub.projects.models import GLOBAL, Project
+from memhub.projects.resolve import Sighting, check_name, sight
+from memhub.store.database import sql
+from memhub.store.links import find_link
+from memhub.transfer.imports.source import Draft, Source
+from memhub.transfer.records import wire
+from memhub.transfer.records.types import record_types
+
+# The device, and failing any other the author, of what came from another tool.
+IMPORTER = "import"
+UNDONE = "unimported"
+
+
+class Matcher:
+    def __init__(self, call: Call, source: Source, is_preview: bool) -> None:
+        self._call, self._source, self._is_preview = call, source, is_preview
+        self._projects: dict[str | None, str | None] = {}
+        # What a preview would have added by now.
+        self._pretended: set[str] = set()
+        # For a draft that the store already had under another id, that id.
+        self.aliases: dict[str, str] = {}
+        # The drafts of this import so far; and for a trial, those of the import that it is part of.
+        self.taken: set[str] = set()
+        self.earlier: set[str] = set()
+        self.project_names: set[str] = set()
+        self.added: Counter[str] = Counter()
+        self.loose_links = 0
+        self.kept_roles = False
+
+    def settle_references(self, draft: Draft, content: dict[str, Any]) -> bool:
+        """Give the content the store's own ids. False for a link that is to be left out."""
+        if "project_id" in content:
+            content["project_id"] = self._project_id(draft.project)
+        if draft.type == "link":
+            for end in ("source_id", "target_id"):
+                content[end] = self.aliases.get(content[end], content[end])
+            if not (self._exists(content["source_id"]) and self._exists(content["target_id"])):
+                self.loose_links += 1
+                return False
+            if content["relation"] == Role.RELATION and self._has_own_roles(content["source_id"]):
+                self.kept_roles |= not find_link(content["source_id"], Role.RELATION, content["target_id"])
+                return False
+        return True
+
+    def describe_project(self, draft: Draft) -> None:
+        """A project that is here already keeps its own description."""
+        before = self.added["project"]
+        if id := self._project_id(draft.fields["name"]):
+            self.aliases[draft.id] = id
+            self._projects = dict.fromkeys(draft.fields.get("aliases", ()), id) | self._projects
+        if id and self.added["project"] > before and len(draft.fields) > 1 and not self._is_preview:
+            project = Project.find(id)
+            project.description, project.status = (
+                draft.fields.get("description", ""),
+                draft.fields.get("status", "active"),
+            )
+            project.aliases = [alias for alias in draft.fields.get("aliases", ()) if not Sighting(alias).find()]
+            project.commit(self._call, "imported", quiet=True)
+
+    def is_repeat(self, draft: Draft) -> bool:
+        """Where a source says one thing twice, the first counts."""
+        is_repeat = draft.id in self.taken or draft.id in self.earlier
+        if not draft.is_stub:
+            self.taken.add(draft.id)
+        return is_repeat
+
+    def has_entity(self, project_id: str | None, name: str) -> bool:
+        return bool(find_entity(project_id, name)) or f"{project_id}/{name}" in self._pretended
+
+    def has_twin(self, draft: Draft, content: dict[str, Any]) -> bool:
+        if twin := self._twin(draft.type, content):
+            self.aliases[draft.id] = twin
+        return bool(twin) or draft.id in self._pretended
+
+    def pretend(self, entry: wire.Entry) -> bool:
+        """For a preview: whether the entry would add anything."""
+        known = {step.id for step in wire.steps_of(entry.id).values()}
+        self._pretended.add(entry.id)
+        if entry.type == "entity" and (content := entry.revisions[-1].content):
+            self._pretended.add(f"{content['project_id']}/{content['name']}")
+        return any(step.id not in known for step in entry.revisions)
+
+    def _twin(self, record_type: str, content: dict[str, Any]) -> str | None:
+        model, found = record_types()[record_type], None
+        if record_type == "memory":
+            row = sql(
+                "SELECT id FROM memory WHERE fingerprint = ? AND text = ? AND +entity = ? AND +state = ? "
+                "AND ?5 IN ('', reason) AND expires_at IS ?6",
+                fingerprint(content["project_id"], content["text"]),
+                *(content[name] for name in ("text", "entity", "state", "reason", "expires_at")),
+            ).fetchone()
+            return row[0] if row else None
+        if record_type == "entity":
+            found = getattr(find_entity(content["project_id"], content["name"]), "id", None)
+        elif record_type == "link":
+            found = getattr(find_link(content["source_id"], content["relation"], content["target_id"]), "id", None)
+        elif issubclass(model, Named):
+            found = getattr(model.called(content["name"]), "id", None)
+        return found
+
+    def _has_own_roles(self, agent_id: str) -> bool:
+        """Roles that a person gave it here. One more could only widen what it may do."""
+        entries = "SELECT id FROM agent WHERE name = (SELECT name FROM agent WHERE id = ?)"
+        own = (
+            f"SELECT 1 FROM link WHERE source_id IN ({entries}) "
+            "AND +relation = ? AND author != ? AND deleted_at IS NULL"
+        )
+        imported = "SELECT 1 FROM revision WHERE record_id = link.id AND device = ?3"
+        return bool(sql(f"{own} AND NOT EXISTS ({imported})", agent_id, Role.RELATION, IMPORTER).fetchone())
+
+    def _exists(self, id: str) -> bool:
+        return id in self._pretended or bool(sql("SELECT 1 FROM revision WHERE record_id = ?", id).fetchone())
+
+    def _project_id(self, name: str | None) -> str | None:
+        if name not in self._projects:
+            self._projects[name] = self._find_or_add(self._sight(name))
+        return self._projects[name]
+
+    def _sight(self, name: str | None) -> Sighting:
+        if name is None:
+            return (self._source.project and sight(self._source.project, self._call.caller.folder)) or Sighting()
+        # A path in another tool's data belongs to another computer; its last part is the project's name.
+        name = unicodedata.normalize("NFKC", name).replace("\\", "/").rstrip("/. ").rpartition("/")[2].strip() or GLOBAL
+        return (
+            Sighting() if name.casefold() == GLOBAL else sight(check_name(name), self._call.caller.folder) or Sighting()
+        )
+
+    def _find_or_add(self, sighting: Sighting) -> str | None:
+        scope = sighting.scope()
+        if scope.name and not scope.project_id:
+            would_be = f"new:{scope.name.casefold()}"
+            self.added["project"] += would_be not in self._pretended
+            self._pretended.add(would_be)
+            scope = scope._replace(project_id=would_be) if self._is_preview else sighting.register(self._call)
+        self.project_names.add(scope.name or GLOBAL)
+        return scope.project_id

@@ -1,0 +1,121 @@
+"""Taking an import back, from its revisions' numbers alone."""
+
+import json
+from typing import Annotated
+
+import peewee
+from msgspec import Struct
+
+from memhub.core import clock
+from memhub.core.call import Call
+from memhub.core.errors import Conflict, NotFound
+from memhub.core.ids import clean_id
+from memhub.core.operation import Effect, operation
+from memhub.memory.models import KEYWORDS, Entity
+from memhub.projects.models import Project
+from memhub.search import substring
+from memhub.store.database import empty_journal, sql
+from memhub.store.links import Link, links_of
+from memhub.store.records import Record
+from memhub.transfer.imports import belongings
+from memhub.transfer.imports.match import UNDONE
+from memhub.transfer.models import ImportRun
+from memhub.transfer.records.receive import Receiver
+from memhub.transfer.records.types import row_of, tables_with_projects
+from memhub.transfer.records.wire import steps_of
+from memhub.transfer.sync.remotes import exclusively
+
+_BATCH = 500
+# Not by their dates, since a clock may have been wrong.
+LAST_MADE_FIRST = peewee.SQL("rowid DESC")
+
+
+class Undone(Struct):
+    id: str
+    removed: int
+    # Records that have been changed or built on since, or that another device has too.
+    kept: int
+
+
+@operation("data.undo_import", Effect.DESTROY, person_only=True, lock="manual")
+def undo_import(call: Call, id: Annotated[str | None, "The import's id. Default: the latest."] = None) -> Undone:
+    """Take out what an import added. What has been edited since stays."""
+    run = _find(id)
+    taken_back = belongings.take_back(call, run.id)
+    result = Undone(run.id, taken_back.count(True), taken_back.count(False))
+    # Last in, first out: a link goes before its ends, and a project after all that is in it.
+    records = sql(
+        "SELECT record_type, record_id FROM json_each(?) span CROSS JOIN revision "
+        "ON seq BETWEEN json_extract(span.value, '$[0]') AND json_extract(span.value, '$[1]') "
+        "GROUP BY record_id "
+        "ORDER BY record_type != 'link', record_type = 'project', record_type = 'entity', min(seq) DESC",
+        json.dumps(run.spans),
+    ).fetchall()
+    with exclusively(call):  # A push under way would send what is being taken for unsent.
+        for start in range(0, len(records), _BATCH):
+            with call.transaction():
+                for record_type, record_id in records[start : start + _BATCH]:
+                    is_gone = _take_back(call, run, record_type, record_id)
+                    result.removed, result.kept = result.removed + is_gone, result.kept + (not is_gone)
+            call.progress(min(start + _BATCH, len(records)), len(records))
+    with call.transaction():
+        KEYWORDS.scrub()
+        substring.scrub()
+        ImportRun.update(undone_at=clock.now()).where(ImportRun.id == run.id).execute()
+        call.touch("undid", "import", None)
+    empty_journal()
+    return result
+
+
+def _find(id: str | None) -> ImportRun:
+    runs: list[ImportRun] = list(ImportRun.select().order_by(LAST_MADE_FIRST))
+    run = next((run for run in runs if (run.id == clean_id(id) if id else not run.undone_at)), None)
+    if run is None:
+        raise NotFound("There is no such import to undo. See 'memhub data imports'.")
+    if run.undone_at:
+        raise Conflict("That import has already been undone.")
+    return run
+
+
+def _take_back(call: Call, run: ImportRun, record_type: str, id: str) -> bool:
+    steps, row = steps_of(id), row_of(record_type, id)
+    own = [seq for seq in steps if any(first <= seq <= last for first, last in run.spans)]
+    earlier = [step for seq, step in steps.items() if seq not in own]
+    exchanged = {
+        is_ours
+        for seq in own
+        for (is_ours,) in sql("SELECT is_ours FROM remote_revision WHERE revision_seq = ?", seq).fetchall()
+    }
+    is_new = not earlier or earlier[-1].action == UNDONE
+    if not own or own[-1] != max(steps) or 0 in exchanged or (row and is_new and _is_in_use(row)):
+        return False
+    if exchanged:  # Other devices have it, so they must be told.
+        if row is None or row.deleted_at or not is_new or isinstance(row, Project):
+            return False
+        row.erase(call, UNDONE, quiet=True)
+    elif not earlier:
+        sql("DELETE FROM project_folder WHERE project_id = ?", id)
+        sql("DELETE FROM revision WHERE record_id = ?", id)
+        if row:
+            row.discard()
+    elif row and not row.deleted_at:
+        sql("DELETE FROM revision WHERE seq IN (SELECT value FROM json_each(?))", json.dumps(own))
+        Receiver(call).show(record_type, id, earlier)
+    else:
+        return False  # The import forgot it, and only the backup has what it said.
+    return True
+
+
+def _is_in_use(row: Record) -> bool:
+    if isinstance(row, Project):
+        tables = set(tables_with_projects()) - {"activity", "project_folder"}
+        is_shared = sql("SELECT 1 FROM remote WHERE instr(project_ids, ?)", row.id).fetchone()
+        if is_shared or Project.where_sql("merged_into = ?", row.id):
+            return True
+        if any(sql(f'SELECT 1 FROM "{table}" WHERE project_id = ? LIMIT 1', row.id).fetchone() for table in tables):
+            return True
+    if isinstance(row, Entity):
+        query = "SELECT 1 FROM memory WHERE entity != '' AND entity = ? AND +project_id IS ? LIMIT 1"
+        if sql(query, row.name, row.project_id).fetchone():
+            return True
+    return not isinstance(row, Link) and bool(links_of(row.id))

@@ -1,0 +1,82 @@
+"""Taking in what other devices have pushed."""
+
+from typing import Any
+
+import msgspec
+
+from memhub.core.call import Call
+from memhub.core.errors import InvalidInput
+from memhub.store.database import sql
+from memhub.store.records import to_json
+from memhub.transfer.models import Remote
+from memhub.transfer.records import wire
+from memhub.transfer.records.receive import Receiver
+from memhub.transfer.records.validate import Unknown, Vetter
+from memhub.transfer.sync import layout, ledger
+from memhub.transfer.sync.git import Repository
+from memhub.transfer.sync.scope import Share
+
+_SKIPPED_KEPT = 50
+_QUICK_FILES = 10
+
+
+class Pull:
+    def __init__(self, call: Call, remote: Remote) -> None:
+        self._call, self._remote = call, remote
+        self._share = None if remote.project_ids is None else Share(remote.project_ids)
+        self.received = 0
+
+    def run(self, repository: Repository, tip: str | None) -> None:
+        """Each file is one transaction, and reading one twice adds nothing, so this may be cut short anywhere."""
+        call, remote = self._call, self._remote
+        is_behind = tip is not None and tip != remote.pulled_commit
+        files = layout.in_order(repository.changed_files(remote.pulled_commit, tip)) if tip and is_behind else []
+        contents = repository.read([file.blob for file in files], layout.MAX_FILE_BYTES) if files else ()
+        for done, (file, data) in enumerate(zip(files, contents, strict=True), 1):
+            self._take(file.path, self._entries(file.path, data))
+            if len(files) > _QUICK_FILES:
+                call.progress(done, len(files))
+        if is_behind or sql("SELECT 1 FROM fork").fetchone():
+            Receiver(call).finish()
+        if is_behind:
+            with call.transaction():
+                skipped = to_json(remote.skipped[-_SKIPPED_KEPT:])
+                sql("UPDATE remote SET pulled_commit = ?, skipped = ? WHERE id = ?", tip, skipped, remote.id)
+                if self.received:
+                    call.touch("synced", "remote", None)
+            remote.pulled_commit = tip
+
+    def _entries(self, path: str, data: bytes | None) -> list[tuple[int, wire.Entry]]:
+        header, vetter, entries = wire.Header(wire.FORMAT), Vetter(), []
+        for number, line in enumerate((b"?" if data is None else data).splitlines(), 1):
+            try:
+                value: Any = msgspec.json.decode(line) if line.strip() else None
+                if isinstance(value, dict) and "memhub" in value:
+                    header = msgspec.convert(value, wire.Header)
+                elif value is not None:
+                    entries.append((number, vetter.entry(value)))
+            except (msgspec.DecodeError, UnicodeError, RecursionError, InvalidInput) as error:
+                if isinstance(error, Unknown) and header.is_from_newer:
+                    raise wire.needs_update() from None
+                self._skip(path, number)
+            if header.memhub > wire.FORMAT:
+                raise wire.needs_update()
+        return entries
+
+    def _take(self, path: str, entries: list[tuple[int, wire.Entry]]) -> None:
+        with self._call.transaction():
+            receiver = Receiver(self._call)
+            for number, entry in entries:
+                try:
+                    if self._share and not self._share.admits(entry, bool(ledger.held(self._remote, entry.id))):
+                        continue
+                    self.received += bool(receiver.receive(entry))
+                except InvalidInput:
+                    self._skip(path, number)
+                else:
+                    ledger.note_received(self._remote, entry.id, [step.id for step in entry.revisions], path)
+
+    def _skip(self, path: str, number: int) -> None:
+        place = f"{path}:{number}"
+        if place not in self._remote.skipped[-_SKIPPED_KEPT:]:
+            self._remote.skipped.append(place)
