@@ -39,7 +39,7 @@ _NOTES_SHOWN = 10
 
 
 def task_entry(task: View) -> str:
-    facts = [task["status"]] + [task["priority"]] * (task["priority"] != "normal")
+    facts = [task["status"]] + ([task["priority"]] if task["priority"] != "normal" else [])
     if task["claim"]:
         facts.append(f"held by {task['claim']['holder']} {time_left(task['claim']['expires_at'])}")
     elif task["abandoned"]:
@@ -68,7 +68,7 @@ def task_in_full(task: View, length: int) -> str:
 
 
 def gate_entry(gate: View) -> str:
-    asked = [" && ".join(gate["commands"]), "the user's review" * gate["review_required"]]
+    asked = [" && ".join(gate["commands"]), ("the user's review" if gate["review_required"] else "")]
     receipt = f"receipt {gate['receipt_id']}" if gate["receipt_id"] else "no receipt"
     return "; ".join(filter(None, [*asked, receipt]))
 

@@ -19,8 +19,8 @@ from memhub.system.app_client import relay, running_app
 
 if TYPE_CHECKING:
     from memhub.core.operation import Operation
-    from memhub.projects.resolve import Sighting
-    from memhub.store.idempotency import Receipt
+    from memhub.projects.resolve import ProjectRef
+    from memhub.store.idempotency import IdempotencyRecord
 
 
 class Hub:
@@ -121,7 +121,7 @@ def _answer(operation: "Operation", arguments: Mapping[str, Any], call: Call) ->
         result, masked = _dispatch(operation, arguments, call)
     except Repeated as repeated:
         call.notice("This request had already been carried out, so nothing more was changed.")
-        answer = repeated.receipt.replay(partial(_show, call)) | {"repeated": True}
+        answer = repeated.record.replay(partial(_show, call)) | {"repeated": True}
     else:
         answer = builtins(result, call.translate)
         if masked and any(parameter.name == KEEP_ORIGINAL for parameter in operation.parameters):
@@ -135,22 +135,22 @@ def _dispatch(operation: "Operation", arguments: Mapping[str, Any], call: Call) 
     """The operation's result, and a hint at each secret that was masked in its arguments."""
     from memhub.core.operation import Effect
     from memhub.store.database import db
-    from memhub.store.idempotency import Receipt
+    from memhub.store.idempotency import IdempotencyRecord
 
     values, masked = _checked(operation, arguments, call)
     db.use(call.home)
     key = values.pop("idempotency_key", None)
-    receipt = Receipt(call, key, operation.name, values) if key else None
+    keyed = IdempotencyRecord(call, key, operation.name, values) if key else None
     where = None
     if operation.scoped or operation.about_all_projects or call.caller.via == "mcp":
         from memhub import scoping
 
         where = scoping.find_project(operation, values, call)
-    sighting = where.sighting if where and operation.effect is not Effect.READ else None
-    call.transaction = partial(_transaction, operation, call, sighting, receipt)
+    project_ref = where.project_ref if where and operation.effect is not Effect.READ else None
+    call.transaction = partial(_transaction, operation, call, project_ref, keyed)
     try:
-        _check_policy(operation, values, call, receipt)
-        result = _run(operation, values, call, receipt)
+        _check_policy(operation, values, call, keyed)
+        result = _run(operation, values, call, keyed)
     except Refused as refusal:
         if refusal.aftermath and not db.connection().in_transaction:
             record, refusal.aftermath = refusal.aftermath, None
@@ -185,18 +185,20 @@ def _checked(operation: "Operation", arguments: Mapping[str, Any], call: Call) -
     return values, masked
 
 
-def _check_policy(operation: "Operation", values: dict[str, Any], call: Call, receipt: "Receipt | None") -> None:
+def _check_policy(
+    operation: "Operation", values: dict[str, Any], call: Call, keyed: "IdempotencyRecord | None"
+) -> None:
     from memhub.policy.applies import may_apply
 
     if call.caller.is_agent and may_apply(call.caller, operation):
-        from memhub.policy.enforce import vet
+        from memhub.policy.enforce import authorise
 
-        if receipt:  # A retry of what was allowed once needs no second approval.
-            receipt.check()
-        vet(call, operation, values)
+        if keyed:  # A retry of what was allowed once needs no second approval.
+            keyed.check()
+        authorise(call, operation, values)
 
 
-def _run(operation: "Operation", values: dict[str, Any], call: Call, receipt: "Receipt | None") -> Any:
+def _run(operation: "Operation", values: dict[str, Any], call: Call, keyed: "IdempotencyRecord | None") -> Any:
     from memhub.core.operation import Effect
     from memhub.store.database import reading, writing
 
@@ -204,18 +206,18 @@ def _run(operation: "Operation", values: dict[str, Any], call: Call, receipt: "R
         with reading():
             return operation.function(call, **values)
     if operation.lock == "whole":
-        with writing() if receipt else nullcontext():  # The receipt is committed with the write.
+        with writing() if keyed else nullcontext():  # The key is committed with the write.
             with call.transaction():
                 result = operation.function(call, **values)
-            if receipt:
-                receipt.finish(call, result)
+            if keyed:
+                keyed.finish(call, result)
         return result
-    if receipt:
-        receipt.check()
+    if keyed:
+        keyed.check()
     result = operation.function(call, **values)
-    if receipt and call.home.database.exists():
+    if keyed and call.home.database.exists():
         with writing():
-            receipt.finish(call, result)
+            keyed.finish(call, result)
     return result
 
 
@@ -247,28 +249,32 @@ def _announce_erased(call: Call) -> None:
 def _transaction(
     operation: "Operation",
     call: Call,
-    sighting: "Sighting | None",
-    receipt: "Receipt | None",
+    project_ref: "ProjectRef | None",
+    keyed: "IdempotencyRecord | None",
     wait_seconds: float | None = None,
 ) -> Iterator[None]:
     from memhub.core.operation import Effect
-    from memhub.projects.callers import noting_checkout
     from memhub.store import activity, local
     from memhub.store.database import db, writing
+    from memhub.store.records import latest_revision
 
     with writing(wait_seconds):
-        if receipt:
-            receipt.check()
-        if sighting:
-            call.scope = sighting.register(call)._replace(member_ids=call.scope.member_ids)
+        if keyed:
+            keyed.check()
+        if project_ref:
+            call.scope = project_ref.register(call)._replace(member_ids=call.scope.member_ids)
         changes_before, touches_before = db.connection().total_changes(), len(call.touches)
-        with noting_checkout(call, sighting):
-            yield
+        revisions_before = latest_revision()
+        yield
+        if latest_revision() != revisions_before:
+            from memhub.projects.callers import note_checkout
+
+            note_checkout(call, project_ref, revisions_before)
         is_unreported = len(call.touches) == touches_before and db.connection().total_changes() != changes_before
         if is_unreported and operation.lock == "whole" and not operation.internal:
             call.touch("changed", operation.name.partition(".")[0], None, call.scope.project_id)
-        if receipt and call.touches:
-            receipt.begin(call)
+        if keyed and call.touches:
+            keyed.begin(call)
         activity.record(call, operation.name)
         if operation.effect is not Effect.READ and call.caller.via != "hook":
             call.erased |= local.erased_types()

@@ -27,7 +27,7 @@ def find_project(operation: Operation, values: dict[str, Any], call: Call) -> Wh
     if not operation.scoped:
         return None
     where = whereabouts(call, operation.name, values.pop("project", None), values)
-    call.scope, place = where.scope(), where.sighting.place if where.sighting else None
+    call.scope, place = where.scope(), where.project_ref.place if where.project_ref else None
     is_write = operation.effect is not Effect.READ and call.caller.via != "hook"
     # Before a project is made, any known checkout may turn out to have come to the same remote.
     concerned = None if is_write and place and not call.scope.project_id else call.scope.project_ids
@@ -36,8 +36,8 @@ def find_project(operation: Operation, values: dict[str, Any], call: Call) -> Wh
         call.scope = where.scope()
     elif followed is False and call.caller.via == "hook":  # Silence is better than another project's memories.
         call.scope = Scope(root=call.scope.root, is_open=False)
-    if is_write and where.sighting:
-        where.sighting.prepared()
+    if is_write and where.project_ref:
+        where.project_ref.prepared()
     return where
 
 
@@ -46,10 +46,10 @@ def explain_project(name: str, where: Whereabouts, call: Call, result: Any) -> N
         return
     if where.is_save:
         explain_save(call, where, getattr(result, "project_id", call.scope.project_id))
-    if where.sighting and (where.is_save or name in _SAYING_DOUBTS):
+    if where.project_ref and (where.is_save or name in _SAYING_DOUBTS):
         from memhub.projects.similar import mention_doubt
 
-        mention_doubt(call, where.sighting)
+        mention_doubt(call, where.project_ref)
 
 
 def _hooks_folder(call: Call) -> str | None:

@@ -38,7 +38,7 @@ def _schema_digest():
 
 
 def filled_store(bench, size):
-    """`size` encoded memories on one shelf, which is the slowest way to search them."""
+    """`size` encoded memories on one partition, which is the slowest way to search them."""
 
     def build(folder):
         hub, filler = Hub(Home(folder)), Filler()

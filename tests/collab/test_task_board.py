@@ -151,8 +151,8 @@ def test_a_signal_is_claimed_extended_and_acknowledged(owner, codex, claude, wai
 
     signal = owner("signal.send", text="main is red", expires="1000s")
     cursor = owner("signal.list")["cursor"]
-    twin = owner("signal.send", text="main is red", expires="5s")
-    assert [each["id"] for each in owner("signal.list", after=cursor)["signals"]] == [twin["id"]]
+    duplicate = owner("signal.send", text="main is red", expires="5s")
+    assert [each["id"] for each in owner("signal.list", after=cursor)["signals"]] == [duplicate["id"]]
     assert titles(owner) == []
     assert codex("signal.claim")["signal"]["id"] == signal["id"]
     assert {refusal(claude, f"signal.{verb}") for verb in ("claim", "extend", "ack")} == {"claimed_by_other"}

@@ -2,7 +2,7 @@ import pytest
 
 from memhub.core.errors import Conflict, InvalidInput, NotFound, Refused
 from memhub.store.database import sql
-from memhub.transfer.records.types import record_types
+from memhub.transfer.record_types import RECORD_TYPES
 from tests.support.programs import git, make_repository
 
 REMOTE = "git@example.com:acme/shop.git"
@@ -150,7 +150,7 @@ def test_merge_moves_every_record_and_keeps_every_way_in(user, agent, shop, tmp_
 def test_merge_knows_the_model_of_every_table_of_records(user):
     user("project.list")
     tables = sql("SELECT t.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE c.name = 'deleted_at'")
-    modules = {name: model.__module__ for name, model in record_types().items()}
+    modules = {name: model.__module__ for name, model in RECORD_TYPES.items()}
     assert [name for (name,) in tables if not modules.get(name, "").endswith((".models", ".links"))] == []
 
 

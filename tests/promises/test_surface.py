@@ -50,7 +50,7 @@ def test_each_verb_keeps_its_one_meaning():
     for name, operation in public_operations().items():
         verb = name.partition(".")[2]
         assert verb not in ("create", "update", "rollback", "versions", "unarchive") or name == "skill.update", name
-        assert (verb == "delete") == (operation.result_type is Deleted), name
+        assert (verb == "delete") == issubclass(operation.result_type, Deleted), name
 
 
 def test_views_and_templates_name_only_operations_that_exist():

@@ -5,7 +5,7 @@ from contextlib import closing
 from memhub.core.paths import Home
 from memhub.hub import Hub
 from memhub.store.sqlite import connect
-from memhub.transfer.records.types import record_types
+from memhub.transfer.record_types import RECORD_TYPES
 from tests.support.programs import git
 from tests.support.users import User
 
@@ -41,11 +41,7 @@ def memories(user, state="active"):
 def records(user):
     """Every live travelling record's content, by type and id."""
     user("hub.status")
-    return {
-        (name, row.id): row.content()
-        for name, model in record_types().items()
-        for row in model.where_sql("deleted_at IS NULL")
-    }
+    return {(name, row.id): row.content() for name, model in RECORD_TYPES.items() for row in model.where()}
 
 
 def holds(user, text):

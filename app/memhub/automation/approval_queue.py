@@ -1,30 +1,31 @@
 """The approval queue, and a person's answers to it."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, NamedTuple
 
 from msgspec import Struct
 
 from memhub.automation import board, lessons
-from memhub.automation.lookup import find, in_scope
-from memhub.automation.models import Verdict, WorkflowStep
+from memhub.automation.models import Verdict
 from memhub.automation.runs import checkouts
-from memhub.automation.workflows import steps
+from memhub.automation.workflows import reviews
 from memhub.collab import fields
-from memhub.collab.models import Task, find_task
-from memhub.collab.tasks import reviews
+from memhub.collab.models import find_task
 from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.errors import Conflict, InvalidInput, Refused
 from memhub.core.operation import Effect, Limit, operation
-from memhub.core.text import N_, Text
+from memhub.core.text import N_
 from memhub.policy import approvals
 from memhub.policy.approvals import OPEN
 from memhub.policy.models import Approval
 from memhub.projects.models import project_names
 from memhub.store.labels import find_ref, label
+from memhub.store.records import in_scope
 
 ApprovalId = Annotated[str, "The approval's id, or the start of it."]
 Answer = Literal["approved", "rejected", "needs_changes", "waived"]
+_YES = ("approved", "waived")
 _VERDICTS: dict[Answer, Verdict] = {
     "approved": "approve",
     "waived": "approve",
@@ -66,10 +67,10 @@ def request(
     task: Annotated[str | None, "The id of the task that it is for."] = None,
     expires: Annotated[str, "How long the request and its answer hold, such as 2h."] = "1d",
 ) -> ApprovalView:
-    """Ask the user for leave to do something. Asking again gives the answer so far."""
+    """Ask the user for permission to do something. Asking again gives the answer so far."""
     subject = fields.required("text", text)
     digest = approvals.fingerprint("request", call.caller.name, call.scope.project_id, subject)
-    if (before := approvals.latest(digest)) and before.standing != "expired":
+    if (before := approvals.latest(digest)) and before.current_status != "expired":
         return _view(call, before)
     wanted = approvals.draft("request", digest, subject, call.caller.name, project_id=call.scope.project_id)
     wanted.reason, wanted.expires_at = reason, clock.parse_moment(expires, future=True)
@@ -85,15 +86,17 @@ def list_approvals(
     limit: Limit = 50,
 ) -> Approvals:
     """List what waits for the user, newest first."""
-    waits = (Approval.status == "requested") & (Approval.expires_at.is_null() | (Approval.expires_at > clock.now()))
-    query = in_scope(call, Approval).where(~waits if decided else waits)
-    return Approvals([_view(call, each) for each in query.order_by(Approval.seq.desc()).limit(limit)], query.count())
+    scope, values = in_scope(call)
+    waits = "status = 'requested' AND (expires_at IS NULL OR expires_at > ?)"
+    condition, values = f"{scope} AND {'NOT' if decided else ''} ({waits})", [*values, clock.now()]
+    found = Approval.where(f"{condition} ORDER BY seq DESC LIMIT ?", *values, limit)
+    return Approvals([_view(call, each) for each in found], Approval.count(condition, *values))
 
 
 @operation("approval.show", Effect.READ)
 def show(call: Call, id: ApprovalId) -> ApprovalView:
     """Show a request and its answer."""
-    return _view(call, find(Approval, id))
+    return _view(call, Approval.find(id))
 
 
 @operation("approval.approve", Effect.WRITE, person_only=True, lock="manual")
@@ -123,7 +126,7 @@ def waive(call: Call, id: ApprovalId, *, note: fields.Note = "") -> ApprovalView
 @operation("approval.revoke", Effect.WRITE, person_only=True)
 def revoke(call: Call, id: ApprovalId) -> ApprovalView:
     """Take back your approval of a command. You are asked again before it next runs."""
-    approval = find(Approval, id)
+    approval = Approval.find(id)
     if approval.kind != "command" or not approval.is_granted:
         raise InvalidInput("{id} is not an approved command, so there is nothing to take back.", id=approval.id)
     approval.status = "withdrawn"
@@ -137,7 +140,7 @@ def _view(call: Call, approval: Approval) -> ApprovalView:
     return ApprovalView(
         id=approval.id,
         kind=approval.kind,
-        status=approval.standing,
+        status=approval.current_status,
         subject="\n".join([approval.subject, *_records_named(call, approval)]),
         reason=approval.reason,
         details={} if approval.kind == "operation" else approval.payload,
@@ -160,18 +163,15 @@ def _records_named(call: Call, approval: Approval) -> list[str]:
 
 
 def _decide(call: Call, id: str, answer: Answer, note: str) -> ApprovalView:
-    approval, is_yes = _open(call, id, answer), answer in ("approved", "waived")
-    if is_yes and approval.kind == "review":
-        _require_unchanged(call, approval)
-    if is_yes and approval.kind in ("memory", "skill"):
-        lessons.apply(call, approval)
+    approval = _open(call, id, answer)
+    handler = _HANDLERS[approval.kind]
+    if answer in _YES and handler.before_yes:
+        handler.before_yes(call, approval)
     with call.transaction():
         approval = _open(call, id, answer)
-        if approval.kind == "review":
-            _review(call, find_task(approval.task_id or ""), _VERDICTS[answer], fields.tidy(note))
-        if is_yes and approval.kind in ("memory", "skill"):
-            approval.subject, approval.payload = "", {}  # It lives in the memory now, where it can be forgotten.
-        if approval.kind not in ("operation", "request"):
+        if handler.on_answer:
+            handler.on_answer(call, approval, answer, fields.tidy(note))
+        if not handler.answer_expires:
             approval.expires_at = None
         approval.status, approval.note = answer, fields.tidy(note)
         approval.decided_by, approval.decided_at = call.caller.name, clock.now()
@@ -183,9 +183,11 @@ def _decide(call: Call, id: str, answer: Answer, note: str) -> ApprovalView:
 
 
 def _open(call: Call, id: str, answer: Answer) -> Approval:
-    approval = find(Approval, id)
-    if approval.standing not in OPEN:
-        raise Conflict("{id} is already {status}, and cannot be answered.", id=approval.id, status=approval.standing)
+    approval = Approval.find(id)
+    if approval.current_status not in OPEN:
+        raise Conflict(
+            "{id} is already {status}, and cannot be answered.", id=approval.id, status=approval.current_status
+        )
     if approval.requester == call.caller.name and answer != "rejected" and approval.kind == "request":
         raise Refused("Nobody may approve their own request. Have the agent that needs it ask.")
     return approval
@@ -200,16 +202,33 @@ def _require_unchanged(call: Call, approval: Approval) -> None:
         )
 
 
-def _review(call: Call, task: Task, verdict: Verdict, note: str) -> None:
-    step, reviewer = WorkflowStep.of(task.id), call.caller.name
+def _settle_review(call: Call, approval: Approval, answer: Answer, note: str) -> None:
+    task = find_task(approval.task_id or "")
     if task.status != "needs_verification":
         raise Conflict("{id} is {status}, and is not up for review now.", id=task.id, status=task.status)
-    if step and step.expects == "verdict":
-        steps.give_verdict(call, step, task, verdict, note, reviewer)
-    elif verdict == "changes":
-        board.put(call, task, "open", Text("Changes requested in review:\n{note}", note=note), by=reviewer)
-    else:
-        board.put(
-            call, task, "done" if verdict == "approve" else "blocked", steps.verdict_note(verdict, note), by=reviewer
-        )
-    reviews.report_verdict(call, Task.find(task.id), "needs_verification", note)
+    reviews.settle(call, task, _VERDICTS[answer], note, call.caller.name)
+
+
+def _drop_lesson(call: Call, approval: Approval, answer: Answer, note: str) -> None:
+    if answer in _YES:
+        approval.subject, approval.payload = "", {}  # It lives in the memory now, where it can be forgotten.
+
+
+class _Handler(NamedTuple):
+    """What an answer to one kind of request does, besides being stored."""
+
+    # Outside the write lock.
+    before_yes: Callable[[Call, Approval], None] | None = None
+    on_answer: Callable[[Call, Approval, Answer, str], None] | None = None
+    answer_expires: bool = False
+
+
+_HANDLERS: dict[str, _Handler] = {
+    "command": _Handler(),
+    "dispatch": _Handler(),
+    "operation": _Handler(answer_expires=True),
+    "request": _Handler(answer_expires=True),
+    "review": _Handler(_require_unchanged, _settle_review),
+    "memory": _Handler(lessons.apply, _drop_lesson),
+    "skill": _Handler(lessons.apply, _drop_lesson),
+}

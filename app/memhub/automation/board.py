@@ -2,14 +2,13 @@
 
 from dataclasses import replace
 
-from memhub.automation.models import Ticket, WorkflowStep, Workspace
+from memhub.automation.models import DispatchPermit, WorkflowStep, Workspace
 from memhub.collab import leases
 from memhub.collab.messages.send import post
 from memhub.collab.models import Message, Severity, Status, Task
 from memhub.collab.tasks.status import move
 from memhub.core.call import DISPATCHER, PERSON, Call
 from memhub.core.text import Text, at_most
-from memhub.policy import approvals
 from memhub.store import local
 from memhub.store.database import sql
 
@@ -26,7 +25,7 @@ def is_hub(call: Call) -> bool:
 
 
 def live_task(id: str) -> Task | None:
-    return next(iter(Task.where_sql("id = ? AND deleted_at IS NULL", id)), None)
+    return Task.first("id = ?", id)
 
 
 def put(call: Call, task: Task, status: Status, note: str = "", *, by: str = DISPATCHER.name) -> None:
@@ -40,14 +39,6 @@ def put(call: Call, task: Task, status: Status, note: str = "", *, by: str = DIS
 def block(call: Call, task: Task, reason: str) -> None:
     put(call, task, "blocked", reason)
     tell(call, task, Text("Blocked: {title}\n{reason}", title=task.title, reason=at_most(reason, 1000)), "need_input")
-
-
-def ask_for_review(call: Call, task: Task, reason: str, tree: str | None = None) -> None:
-    put(call, task, "needs_verification", reason)
-    digest = approvals.fingerprint("review", task.id, task.revision)
-    about = {"project_id": task.project_id, "task_id": task.id, "reason": reason, "payload": {"tree": tree}}
-    approvals.withdraw(task.id, ("review",))
-    approvals.ask(call, approvals.draft("review", digest, task.title, approvals.HUB, **about))
 
 
 def tell(call: Call, task: Task, text: str, severity: Severity) -> None:
@@ -69,15 +60,15 @@ def workspace_of(task: Task) -> Workspace:
     """Its row, or one for the defaults that is not yet saved."""
     step = WorkflowStep.of(task.id)
     id = step.workflow_id if step else task.id
-    return Workspace.with_key(id) or Workspace(id=id, project_id=task.project_id, is_isolated=bool(step))
+    return Workspace.first("id = ?", id) or Workspace(id=id, project_id=task.project_id, is_isolated=bool(step))
 
 
-def issue_ticket(task: Task) -> None:
+def issue_permit(task: Task) -> None:
     (seq,) = sql("SELECT max(seq) FROM revision WHERE record_id = ?", task.id).fetchone()
-    Ticket(task_id=task.id, revision_seq=seq).store()
+    DispatchPermit(task_id=task.id, revision_seq=seq).store()
 
 
-def has_ticket(task: Task) -> bool:
+def has_permit(task: Task) -> bool:
     foreign = "SELECT 1 FROM revision WHERE record_id = task_id AND seq >= revision_seq AND device != ?"
     query = f"SELECT 1 FROM ticket WHERE task_id = ? AND NOT EXISTS ({foreign})"
     return sql(query, task.id, local.device_id()).fetchone() is not None

@@ -45,13 +45,13 @@ def propose(
     about = find_task(task) if task else None
     project_id = about.project_id if about else call.scope.project_id
     approval = _put_forward(call, lesson, skill, replaces, project_id, about, call.caller.name)
-    return Proposed(approval.id, approval.standing)
+    return Proposed(approval.id, approval.current_status)
 
 
 def learn_from(call: Call, task: Task) -> None:
     """Propose the lines of a task's notes that read like rules."""
     # A plan or a review is full of "must". A dispatched tool is asked to label its lessons.
-    dispatched = {run.tool for run in Run.select().where((Run.task_id == task.id) & (Run.kind == "dispatch"))}
+    dispatched = {run.tool for run in Run.where("task_id = ? AND kind = 'dispatch'", task.id)}
     notes = [note for note in notes_of(task) if note.author != approvals.HUB]
     found = []
     for author, line in ((note.author, line.strip(" -*\t")) for note in notes for line in note.text.splitlines()):
@@ -81,7 +81,7 @@ def _put_forward(
     call: Call, text: str, skill: str | None, replaces: str, project_id: str | None, task: Task | None, requester: str
 ) -> Approval:
     digest = approvals.fingerprint("lesson", project_id, text.casefold(), skill, replaces)
-    if (before := approvals.latest(digest)) and before.standing != "expired":  # A lesson is put to the user once.
+    if (before := approvals.latest(digest)) and before.current_status != "expired":  # A lesson is put to the user once.
         return before
     wanted = approvals.draft("skill" if skill else "memory", digest, text, requester, project_id=project_id)
     wanted.payload = {"name": skill, "replaces": replaces} if skill else {}

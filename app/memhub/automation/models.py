@@ -41,7 +41,7 @@ class Workflow(Record):
     author = peewee.TextField()
 
     def steps(self) -> list["WorkflowStep"]:
-        return WorkflowStep.where_sql("workflow_id = ? AND deleted_at IS NULL ORDER BY position", self.id)
+        return WorkflowStep.where("workflow_id = ? ORDER BY position", self.id)
 
 
 class WorkflowStep(Record):
@@ -65,7 +65,7 @@ class WorkflowStep(Record):
 
     @classmethod
     def of(cls, task_id: str) -> "WorkflowStep | None":
-        return next(iter(cls.where_sql("task_id = ? AND deleted_at IS NULL", task_id)), None)
+        return cls.first("task_id = ?", task_id)
 
     @property
     def workflow(self) -> Workflow:
@@ -82,7 +82,7 @@ class Gate(Record):
 
     @classmethod
     def of(cls, task_id: str) -> "Gate | None":
-        return cls.latest("task_id = ? AND deleted_at IS NULL", task_id)
+        return cls.latest("task_id = ?", task_id)
 
 
 class Runner(Table):
@@ -108,12 +108,15 @@ class Workspace(Table):
     base = peewee.TextField(null=True)
 
 
-class Ticket(Table):
+class DispatchPermit(Table):
     """Lets a task start a run here. One that came by sync or import has none."""
 
     task_id = peewee.TextField(primary_key=True)
     # It holds while this revision and all after it are this device's, so a restored or copied store has none.
     revision_seq = peewee.IntegerField()
+
+    class Meta:
+        table_name = "ticket"
 
 
 class Job(LocalRow):
@@ -153,7 +156,7 @@ class Job(LocalRow):
 
     @classmethod
     def live_for(cls, subject_id: str) -> "Job | None":
-        return cls.latest(f"subject_id = ? AND +state IN ({', '.join('?' * len(LIVE))})", subject_id, *LIVE)
+        return cls.latest(f"subject_id = ? AND +state IN {LIVE}", subject_id)
 
     @property
     def task_id(self) -> str | None:
@@ -212,7 +215,7 @@ class RunEvent(Table):
     payload: dict[str, Any] = json_field(default=dict)
 
 
-class Receipt(LocalRow):
+class CheckReceipt(LocalRow):
     """Proof that these checks passed on exactly these files. Only `checks.mint` makes one."""
 
     run_id = peewee.TextField()
@@ -223,6 +226,9 @@ class Receipt(LocalRow):
     # SHA-256 of the diff, or of what a reported run claimed.
     digest = peewee.TextField()
     results: list[dict[str, Any]] = json_field(default=list)
+
+    class Meta:
+        table_name = "receipt"
 
 
 Cause = Literal[
@@ -245,10 +251,10 @@ Cause = Literal[
     "cancelled",
 ]
 # These may pass by themselves, so they are tried again after a wait.
-PASSING = ("error", "empty", "timeout", "silent", "no_verdict")
+TRANSIENT = ("error", "empty", "timeout", "silent", "no_verdict")
 
 
-class Setback(Exception):
+class AttemptFailed(Exception):
     def __init__(self, cause: Cause, detail: str) -> None:
         super().__init__(detail)
         self.cause, self.detail = cause, detail

@@ -6,9 +6,9 @@ from memhub.automation import board, lessons
 from memhub.automation.gates.terms import Terms, save_gate, terms_of
 from memhub.automation.models import AT_WORK, WRITING, Gate, Job, WorkflowStep, Workspace
 from memhub.automation.runs.jobs import queue_check
-from memhub.automation.workflows import steps
+from memhub.automation.workflows import reviews, steps
 from memhub.collab.models import FINISHED, WORKING, Task
-from memhub.core.call import Call
+from memhub.core.call import PERSON, Call
 from memhub.core.errors import InvalidInput, Refused
 from memhub.events import TaskAdded, TaskMoved
 from memhub.policy import approvals
@@ -18,7 +18,7 @@ from memhub.store import local
 
 def task_added(call: Call, event: TaskAdded) -> None:
     task = Task.find(event.task_id)
-    board.issue_ticket(task)
+    board.issue_permit(task)
     is_isolated = local.setting("dispatch.isolate") if event.isolate is None else event.isolate
     Workspace(id=task.id, project_id=task.project_id, root=call.scope.root, is_isolated=is_isolated).store()
     commands: list[str | Command] = [*parse(event.verify)]
@@ -32,7 +32,7 @@ def task_moved(call: Call, event: TaskMoved) -> None:
     if task.status == before and task.status != "needs_verification":
         return
     if not board.is_hub(call):
-        _vet(call, task, step, gate, job, before)
+        _check_move(call, task, step, gate, job, before)
         is_checked = gate and (step is None or step.expects in WRITING)
         if task.status == "needs_verification" and is_checked and not (job and job.state in AT_WORK):
             queue_check(call, task, job)
@@ -44,6 +44,8 @@ def task_moved(call: Call, event: TaskMoved) -> None:
         lessons.learn_from(call, task)
     if step:
         steps.moved(call, step, task, before)
+        if task.status in FINISHED or step.participant == PERSON:
+            reviews.request_those_due(call, step.workflow.steps())
 
 
 def _mention_checks(call: Call, task: Task) -> None:
@@ -55,7 +57,9 @@ def _mention_checks(call: Call, task: Task) -> None:
             )
 
 
-def _vet(call: Call, task: Task, step: WorkflowStep | None, gate: Gate | None, job: Job | None, before: str) -> None:
+def _check_move(
+    call: Call, task: Task, step: WorkflowStep | None, gate: Gate | None, job: Job | None, before: str
+) -> None:
     is_user = call.caller.is_user
     if task.status == "done" and step and step.expects == "verdict":
         raise Refused("{id} is a review, and ends with a verdict. Give yours as its review.", id=task.id)

@@ -86,8 +86,8 @@ def _open(call: Call, name: str) -> apsw.Connection:
 def _is_here(id: str, text: str, reason: str) -> bool:
     """As itself, or as the memory that an earlier rescue put beside it."""
     for project_id, *words in sql("SELECT project_id, text, reason FROM memory WHERE id = ?", id):
-        twin = "SELECT 1 FROM memory WHERE fingerprint = ? AND text = ? AND reason = ?"
-        return words == [text, reason] or bool(sql(twin, fingerprint(project_id, text), text, reason).fetchone())
+        duplicate = "SELECT 1 FROM memory WHERE fingerprint = ? AND text = ? AND reason = ?"
+        return words == [text, reason] or bool(sql(duplicate, fingerprint(project_id, text), text, reason).fetchone())
     return False
 
 

@@ -17,7 +17,7 @@ from memhub.store import backup_order, local, replacement
 from memhub.store import restore as restoring
 from memhub.store.backup_files import SCHEDULED, back_up, list_backups
 from memhub.store.database import CANNOT_WRITE, sql
-from memhub.transfer.records.types import record_types
+from memhub.transfer.record_types import RECORD_TYPES
 
 Name = Annotated[
     str | None, Verbatim, "A backup's name or file. Default: the newest good one that no restore has undone."
@@ -54,7 +54,7 @@ def restore(call: Call, name: Name = None) -> Restored:
     _note_restored(call, path)
     with call.transaction():
         call.touch("restored", "backup", None)
-        for record_type in record_types():
+        for record_type in RECORD_TYPES:
             local.note_erased(record_type)
     if sql("SELECT 1 FROM remote").fetchone():
         call.notice("The next sync brings back what your remotes have that was added after this backup.")

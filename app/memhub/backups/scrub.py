@@ -86,7 +86,7 @@ def _scrub_backup(call: Call, path: Path, ids: list[str]) -> None:
     with rewriting(call.home, path):
         for id in ids:
             sql("DELETE FROM trash WHERE record_id = ?", id)
-            for memory in Memory.where_sql("id = ?", id):
+            for memory in Memory.ever("id = ?", id):
                 for record in (*memory.belongings(), *links_of(id), memory):
                     _discard(record)
                 entity = find_entity(memory.project_id, memory.entity) if memory.entity else None

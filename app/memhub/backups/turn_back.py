@@ -21,11 +21,11 @@ from memhub.projects.models import Project
 from memhub.store import trash
 from memhub.store.database import sql, writing
 from memhub.store.links import Link
-from memhub.store.records import Record
+from memhub.store.records import Record, marks
 from memhub.store.trash import TrashItem
+from memhub.transfer.record_types import RECORD_TYPES, row_of
 from memhub.transfer.records.forks import heads_of
 from memhub.transfer.records.receive import Receiver
-from memhub.transfer.records.types import record_types, row_of
 from memhub.transfer.records.wire import Entry, Step, add_step, steps_of
 
 
@@ -142,8 +142,8 @@ class TurningBack:
         for record_id, removed_at in rows(self._replaced, "SELECT record_id, removed_at FROM trash"):
             sql("DELETE FROM trash WHERE record_id = ? AND removed_at = ?", record_id, removed_at)
         for row in rows(self._replaced, f"SELECT {names} FROM trash ORDER BY seq"):
-            sql(f"INSERT INTO trash ({names}) VALUES ({', '.join('?' * len(row))})", *row)
-        for item in TrashItem.where_sql("copies ->> '$[0].content.project_id' NOT IN (SELECT id FROM project)"):
+            sql(f"INSERT INTO trash ({names}) VALUES ({marks(row)})", *row)
+        for item in TrashItem.where("copies ->> '$[0].content.project_id' NOT IN (SELECT id FROM project)"):
             project_id = item.content.get("project_id")
             if project_id and all(copy["id"] != project_id for copy in item.copies):
                 item.copies = [*item.copies, *copies_from(self._replaced, Project.record_type(), project_id)]
@@ -151,7 +151,7 @@ class TurningBack:
 
 
 def _projects_first() -> list[type[Record]]:
-    return sorted(record_types().values(), key=lambda model: model is not Project)
+    return sorted(RECORD_TYPES.values(), key=lambda model: model is not Project)
 
 
 @contextmanager

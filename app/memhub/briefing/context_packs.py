@@ -86,7 +86,7 @@ def add(
 def list_packs(call: Call, *, all_projects: AllProjects = False) -> Packs:
     """List saved packs, newest first."""
     condition, values = filters.Filter(call.scope, all_projects, state="all").where()
-    return Packs([_summary(pack) for pack in ContextPack.where_sql(f"{condition} ORDER BY seq DESC", *values)])
+    return Packs([_summary(pack) for pack in ContextPack.where(f"{condition} ORDER BY seq DESC", *values)])
 
 
 @operation("context.show", Effect.READ)

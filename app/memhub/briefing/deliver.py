@@ -4,7 +4,6 @@ These are reads. They register no project and add no activity, and nothing count
 printed it says so with `briefing.confirm`.
 """
 
-from contextlib import suppress
 from typing import Annotated
 
 from msgspec import Struct, structs
@@ -13,24 +12,22 @@ from memhub.briefing import conversations, prompt_queries, work
 from memhub.briefing.sections import chosen_memories
 from memhub.briefing.selector import REFERENCE, Request, Selection, select, size
 from memhub.briefing.show import compose, own_memories
-from memhub.collab import presence, unread
-from memhub.collab.deliveries import Delivery, Told, to_caller
+from memhub.collab import presence
+from memhub.collab.delivered import BRIEFING_ASKED, mark_delivered, was_delivered
+from memhub.collab.deliveries import Delivery, HookText, to_caller
 from memhub.core.call import Call
 from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
 from memhub.memory.filters import mention_unknown_project
 from memhub.memory.recall import search
-from memhub.projects.bookkeeping import write_if_possible
 from memhub.projects.models import hooks_paused
-from memhub.store.database import CANNOT_WRITE, jotting, reading
+from memhub.store.database import best_effort_write, reading
 
 # Clients pass on 9,000 characters whole; the rest is for the JSON around the text.
 MAX_CHARACTERS = 8800
 _PROMPT_BUDGET = 4000
 _MAX_MATCHES = 5
 _CANDIDATES = 10
-# Marks a conversation whose start asked for the briefing. If that was never printed, its next prompt brings it.
-_BRIEFING_ASKED = "briefing-asked"
 
 
 class Confirmed(Struct):
@@ -39,12 +36,12 @@ class Confirmed(Struct):
 
 
 @operation("briefing.fetch", Effect.READ, scoped=True, lock="manual", internal=True)
-def fetch(call: Call) -> Told:
+def fetch(call: Call) -> HookText:
     """The briefing, for a tool that asked for it."""
     mention_unknown_project(call)
     briefing = compose(call)
     confirm(call, [_briefing_delivery(call, briefing)])
-    return Told(briefing.text)
+    return HookText(briefing.text)
 
 
 @operation("briefing.start", Effect.READ, scoped=True, lock="manual", internal=True)
@@ -56,7 +53,7 @@ def start(
     defer: Annotated[bool, "Leave the briefing to the next prompt."] = False,
     continues: Annotated[bool, "The tool has given its conversation a new id, as on /clear."] = False,
     fleeting: Annotated[bool, "The tool keeps it for one model call, so nothing in it counts as told."] = False,
-) -> Told:
+) -> HookText:
     """The briefing for a conversation that is starting."""
     client, session = call.caller.name, call.caller.session
     is_silent = defer or hooks_paused(call.scope.project_id)
@@ -66,14 +63,14 @@ def start(
         if afresh:
             conversations.forget(client, session)
         if session and not (is_silent or fleeting):
-            unread.mark(me.holder.address, [_BRIEFING_ASKED])
+            mark_delivered(me.holder.address, [BRIEFING_ASKED])
 
-    write_if_possible(call, arrive)
+    best_effort_write(call, arrive)
     is_silent = is_silent or (once and not afresh and conversations.load(client, session).is_briefed)
     briefing = None if is_silent else compose(call)
     delivery = _briefing_delivery(call, briefing) if briefing and not fleeting else to_caller(call)
     delivery.afresh = afresh  # The store may have been too busy to forget.
-    return Told(briefing.text if briefing else "", delivery=delivery if delivery.is_briefing or afresh else None)
+    return HookText(briefing.text if briefing else "", delivery=delivery if delivery.is_briefing or afresh else None)
 
 
 @operation("briefing.prompt", Effect.READ, scoped=True, lock="manual", internal=True)
@@ -82,13 +79,13 @@ def prompt(
     text: Annotated[str, "What the user typed."],
     *,
     brief: Annotated[bool, "Begin with the briefing if the conversation has not had it."] = False,
-) -> Told:
+) -> HookText:
     """New messages and work, and the strong matches for a prompt that its conversation has not been told."""
     if hooks_paused(call.scope.project_id):
-        return Told()
-    has_arrived = _check_in(call)
+        return HookText()
+    has_arrived = best_effort_write(call, lambda: presence.check_in(call)) is not None
     known = conversations.load(call.caller.name, call.caller.session)
-    is_due = not known.is_briefed and (brief or unread.is_marked(presence.identify(call).address, _BRIEFING_ASKED))
+    is_due = not known.is_briefed and (brief or was_delivered(presence.identify(call).address, BRIEFING_ASKED))
     briefing = compose(call) if is_due else None
     # While nothing can be noted, news would come with every prompt, so it waits.
     news = _news(call) if has_arrived and not briefing else None
@@ -96,37 +93,27 @@ def prompt(
     served = {*known.served, *(briefing.ids if briefing else [])}
     matches = _matches(call, text, served, MAX_CHARACTERS - size(f"{opening.text if opening else ''}\n\n"))
     if not (briefing or matches.ids or (news and news.ids)):
-        return Told()
+        return HookText()
     delivery = _briefing_delivery(call, briefing) if briefing else work.delivery_of(call, news.ids if news else [])
     delivery.served += matches.ids
-    return Told("\n\n".join(part.text for part in (opening, matches) if part and part.text), delivery=delivery)
+    return HookText("\n\n".join(part.text for part in (opening, matches) if part and part.text), delivery=delivery)
 
 
 @operation("briefing.confirm", Effect.WRITE, lock="manual", internal=True)
 def confirm(call: Call, deliveries: Annotated[list[Delivery], Verbatim, "What was printed, in order."]) -> Confirmed:
     """Count what hooks have printed as told."""
-    with suppress(*CANNOT_WRITE):
-        with jotting():  # Should a power cut undo it, things are merely told again.
-            for each in deliveries:
-                _note(each)
-        return Confirmed(is_noted=True)
-    return Confirmed(is_noted=False)
+    # Should a power cut undo it, things are merely told again.
+    return Confirmed(is_noted=best_effort_write(call, lambda: [_note(each) for each in deliveries]) is not None)
 
 
-def _note(delivery: Delivery) -> None:
+def _note(delivery: Delivery) -> Delivery:
     if delivery.afresh:
         conversations.forget(delivery.client, delivery.session)
     if delivery.is_briefing or delivery.served:
         conversations.record(delivery)
-    unread.mark(delivery.holder.address, delivery.marks)
-    work.note_told(delivery)
-
-
-def _check_in(call: Call) -> bool:
-    """False if the store cannot be written to now."""
-    arrivals = []
-    write_if_possible(call, lambda: arrivals.append(presence.check_in(call)))
-    return bool(arrivals)
+    mark_delivered(delivery.holder.address, delivery.marks)
+    work.mark_work_delivered(delivery)
+    return delivery
 
 
 def _news(call: Call) -> Selection:

@@ -16,7 +16,7 @@ from memhub.memory.filters import Filter
 from memhub.memory.recall import search
 from memhub.projects.models import project_root
 from memhub.store.database import reading
-from memhub.system.processes import git_output
+from memhub.system.git import git_output
 
 _MAX_CANDIDATES = 10
 _TOOL_FOLDERS = (".claude", ".codex", ".gemini", ".qwen", ".copilot", ".cursor", ".agents", ".config/opencode")
@@ -60,7 +60,7 @@ def resolve(
         path = os.path.normpath(base / typed_path(name))
         exists = os.path.isfile(path)  # noqa: PTH113 - unlike Path's, it takes any name that a memory may hold
         if exists or source != "tool":
-            found.setdefault(path, Candidate(path, exists, source, _CONFIDENCE[source] * exists, evidence))
+            found.setdefault(path, Candidate(path, exists, source, _CONFIDENCE[source] if exists else 0.0, evidence))
     candidates = sorted(found.values(), key=lambda candidate: -candidate.confidence)[:_MAX_CANDIDATES]
     return Resolved(wanted, candidates[0].exists, candidates)
 

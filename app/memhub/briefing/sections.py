@@ -30,7 +30,7 @@ def chosen_memories(name: str, title: str, seqs: Sequence[int]) -> Section:
 
 def listed_projects(allowed: Filter) -> set[str | None]:
     """Global, with the scope's projects or with all that are not archived. What is unfiled is briefed nowhere."""
-    if allowed.shelf_names is not None:
+    if allowed.partition_names is not None:
         return set(allowed.scope.project_ids)
     return {None, *(project.id for project in all_projects() if project.status != "archived")} - {UNFILED}
 
@@ -38,7 +38,7 @@ def listed_projects(allowed: Filter) -> set[str | None]:
 def _memory_items(request: Request, seqs: Sequence[int]) -> Iterator[Item]:
     """These memories as entries, in the order given, loaded as they are asked for."""
     viewer = Viewer(request.allowed.scope)
-    is_mixed = request.allowed.shelf_names is None or bool(request.allowed.scope.member_ids)
+    is_mixed = request.allowed.partition_names is None or bool(request.allowed.scope.member_ids)
     for start in range(0, len(seqs), _BATCH):
         memories = Memory.numbered(seqs[start : start + _BATCH])
         newer = {older: id for id, older in undecided(memory.id for memory in memories) if _is_current(id)}
@@ -72,7 +72,7 @@ def _memories(group: str, request: Request) -> Offer:
 
 def _profile(request: Request) -> Offer:
     text, length = as_quoted(local.setting("profile").strip()), request.budget // 3
-    items = [Item(None, f"- {text[:length]}{'…' * (len(text) > length)}")] if text else []
+    items = [Item(None, f"- {text[:length]}{'…' if len(text) > length else ''}")] if text else []
     return Offer(items, len(items))
 
 

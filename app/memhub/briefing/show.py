@@ -77,11 +77,11 @@ def show(
 @operation("briefing.served", Effect.READ, scoped=True)
 def served(call: Call, *, limit: Limit = 20) -> Servings:
     """List the latest conversations, with the ids of what each was told."""
-    query = Conversation.select().order_by(Conversation.seq.desc()).limit(limit)
-    if not call.scope.is_open:
-        query = query.where(Conversation.project_id == call.scope.project_id)
+    found = Conversation.where(
+        "(? OR project_id IS ?) ORDER BY seq DESC LIMIT ?", call.scope.is_open, call.scope.project_id, limit
+    )
     names = project_names()
-    return Servings([Serving(c.client, c.session, names[c.project_id], c.updated_at, c.served) for c in query])
+    return Servings([Serving(c.client, c.session, names[c.project_id], c.updated_at, c.served) for c in found])
 
 
 @operation("briefing.pause", Effect.WRITE, scoped=True, person_only=True)

@@ -101,7 +101,7 @@ def _body(path: Path) -> bytes | None:
 
 
 def _markdown(call: Call, kind: Kind, allowed: filters.Filter, limit: int) -> str:
-    is_one_project = allowed.shelf_names is not None and allowed.scope.project_id
+    is_one_project = allowed.partition_names is not None and allowed.scope.project_id
     repository = current_facts(call, allowed.scope) if is_one_project and not allowed.tags else None
     heading = f"# MemHub {kind}{f' for project {allowed.scope.name}' if is_one_project else ''}\n{REFERENCE}"
     with reading():
@@ -133,5 +133,5 @@ def _index_section(allowed: filters.Filter, project_id: str | None, name: str, s
             id, kind, text, author = sql("SELECT id, kind, text, author FROM memory WHERE seq = ?", seq).fetchone()
             yield Item(id, f"- [{id}] {shorten(text, _INDEX_LINE_LENGTH)} ({kind}; {author})")
 
-    title = f"{name} ({len(seqs)}{'+' * (len(seqs) == MAX_COUNTED)})"
+    title = f"{name} ({len(seqs)}{'+' if len(seqs) == MAX_COUNTED else ''})"
     return Section(name, title, share, lambda request: Offer(items(), len(seqs)))

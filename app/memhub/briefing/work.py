@@ -9,7 +9,11 @@ from msgspec import structs
 from memhub.agent_text import as_quoted, cut, handoff_entry, message_entry, task_entry
 from memhub.briefing.selector import Item, Offer, Request, Section
 from memhub.collab import deliveries, unread
-from memhub.collab.fields import marks
+from memhub.collab.delivered import (
+    assignment_of,
+    mark_delivered,
+    was_delivered,
+)
 from memhub.collab.messages.views import Reader
 from memhub.collab.models import Handoff, Message, Task
 from memhub.collab.tasks import assignments
@@ -18,6 +22,7 @@ from memhub.core.call import Call
 from memhub.core.operation import builtins
 from memhub.members.membership import groups_of, members_of
 from memhub.members.models import Agent, Role, Team
+from memhub.store.records import marks
 
 T = TypeVar("T")
 
@@ -33,8 +38,8 @@ def sections(call: Call, *, only_news: bool = False) -> list[Section]:
     if call.caller.is_in_run:  # Its prompt holds its one job, and other work would draw it away.
         handoffs, tasks = [], []
     elif only_news:
-        handoffs = [each for each in handoffs if not assignments.was_told(reader.holder, each)]
-        tasks = [each for each in tasks if not assignments.was_told(reader.holder, each)]
+        handoffs = [each for each in handoffs if not was_delivered(reader.holder.address, assignment_of(each))]
+        tasks = [each for each in tasks if not was_delivered(reader.holder.address, assignment_of(each))]
     else:
         tasks = [*assignments.tasks_under_way(call, reader.holder), *tasks]
     unread_seqs = reader.unread(list({None, call.scope.project_id}))[::-1]
@@ -56,20 +61,21 @@ def delivery_of(call: Call, ids: Sequence[str]) -> deliveries.Delivery:
     return delivery
 
 
-def note_told(delivery: deliveries.Delivery) -> None:
+def mark_work_delivered(delivery: deliveries.Delivery) -> None:
     """Under the write lock. A message is told once to a tool; work is told once to each conversation."""
     unread.mark_read(delivery.client, _messages_among(delivery.messages))
     works = _works_among(list(delivery.works))
-    assignments.note_told(delivery.holder, [each for each in works if each.assigned_at == delivery.works[each.id]])
+    same = (each for each in works if each.assigned_at == delivery.works[each.id])
+    mark_delivered(delivery.holder.address, map(assignment_of, same))
 
 
 def _messages_among(ids: Sequence[str]) -> list[Message]:
-    return Message.where_sql(f"id IN ({marks(ids)})", *ids)
+    return Message.where(f"id IN ({marks(ids)})", *ids)
 
 
 def _works_among(ids: Sequence[str]) -> list[Task | Handoff]:
     among = f"id IN ({marks(ids)})"
-    return [*Task.where_sql(among, *ids), *Handoff.where_sql(among, *ids)]
+    return [*Task.where(among, *ids), *Handoff.where(among, *ids)]
 
 
 def _section(name: str, title: str, things: Sequence[T], word: Callable[[Request, T], Item]) -> Section:
@@ -82,7 +88,7 @@ def _handoff(request: Request, handoff: Handoff) -> Item:
 
 
 def _message(reader: Reader, request: Request, seq: int) -> Item:
-    (message,) = Message.where_sql("seq = ?", seq)
+    (message,) = Message.ever("seq = ?", seq)
     return Item(message.id, f"- {message_entry(structs.asdict(reader.view(message)), request.budget // 6)}")
 
 

@@ -55,7 +55,7 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> list[str]:
 def the_rest(total: int, shown: Sequence[Any], *, or_more: bool = False) -> list[str]:
     """What ends a list that was cut short."""
     rest = total - len(shown)
-    return [f"And {rest}{'+' * or_more} more."] if rest > 0 else []
+    return [f"And {rest}{'+' if or_more else ''} more."] if rest > 0 else []
 
 
 def facts(pairs: Iterable[tuple[str, Any]]) -> list[str]:

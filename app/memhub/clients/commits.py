@@ -10,7 +10,7 @@ from memhub.configs.draft import Draft, EditState
 from memhub.configs.plan import real_path
 from memhub.configs.splice import append_paragraph, next_line, paragraph_start
 from memhub.projects.place import locate
-from memhub.system.processes import git_output
+from memhub.system.git import git_output
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from memhub.core.ids import clean_id
 from memhub.core.operation import DryRun, Effect, Limit, operation
 
 
-class Receipt(Struct):
+class ConfigReceipt(Struct):
     id: str
     created_at: str
     action: str
@@ -26,7 +26,7 @@ class Receipt(Struct):
 
 
 class Receipts(Struct):
-    receipts: list[Receipt]
+    receipts: list[ConfigReceipt]
 
 
 @operation("client.history", Effect.READ)
@@ -34,7 +34,7 @@ def history(call: Call, *, limit: Limit = 20) -> Receipts:
     """List the changes that MemHub made to tools' files, newest first."""
     return Receipts(
         [
-            Receipt(
+            ConfigReceipt(
                 row.id,
                 row.created_at,
                 row.action,
@@ -43,7 +43,7 @@ def history(call: Call, *, limit: Limit = 20) -> Receipts:
                 str(call.home.root / BACKUP_FOLDER / row.id),
                 row.undone_at,
             )
-            for row in ConfigChange.select().order_by(ConfigChange.seq.desc()).limit(limit)
+            for row in ConfigChange.where("1 ORDER BY seq DESC LIMIT ?", limit)
         ]
     )
 
@@ -83,7 +83,7 @@ def undo(
 
 def _find(id_or_prefix: str) -> ConfigChange:
     prefix = clean_id(id_or_prefix)
-    rows = ConfigChange.select().where(ConfigChange.undone_at.is_null()).order_by(ConfigChange.seq.desc())
+    rows = ConfigChange.where("undone_at IS NULL ORDER BY seq DESC")
     found: list[ConfigChange] = [row for row in rows if row.id.startswith(prefix)]
     if not found or (prefix and len(found) > 1):
         raise NotFound("There is no such change to undo. 'memhub client history' lists them.")

@@ -20,4 +20,4 @@ class ClientRecord(Table):
     @classmethod
     def of(cls, client: str) -> "ClientRecord":
         """Its row, or a blank one that is not yet saved."""
-        return cls.with_key(client) or cls(id=client)
+        return cls.first("id = ?", client) or cls(id=client)

@@ -78,7 +78,7 @@ class Clients(Struct):
 @operation("client.list", Effect.READ)
 def list_clients(call: Call) -> Clients:
     """List the AI tools that MemHub knows, and how each stands."""
-    plan, records = Plan(), {record.id: record for record in ClientRecord.select()}
+    plan, records = Plan(), {record.id: record for record in ClientRecord.where()}
     return Clients([describe(call, plan, client, records.get(id) or ClientRecord()) for id, client in CLIENTS.items()])
 
 

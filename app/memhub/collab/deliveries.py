@@ -20,7 +20,7 @@ class Delivery(Struct):
     conversation: str
     # Tasks and handoffs, with when each was assigned: work that is assigned again is news again.
     works: dict[str, str | None] = {}
-    # Whatever else is told once to a conversation, such as a warning, as subjects of `collab.unread`.
+    # Whatever else is told once to a conversation, such as a warning, as subjects of `collab.delivered`.
     marks: list[str] = []
     messages: list[str] = []
     # What the briefing or the matches showed.
@@ -34,7 +34,7 @@ class Delivery(Struct):
         return Holder(self.client, self.conversation)
 
 
-class Told(Struct):
+class HookText(Struct):
     text: str = ""
     # The tool must not do what it was about to.
     stop: bool = False

@@ -1,7 +1,6 @@
-"""The arguments that collaboration operations share, and the SQL for their scope."""
+"""The arguments that collaboration operations share."""
 
-from collections.abc import Sized
-from typing import Annotated, Any
+from typing import Annotated
 
 from msgspec import Meta
 
@@ -35,20 +34,8 @@ def one_line(name: str, text: str) -> str:
     return line
 
 
-def marks(values: Sized) -> str:
-    return ", ".join("?" * len(values))
-
-
-def in_scope(call: Call, all_projects: bool = False) -> tuple[str, list[Any]]:
-    """SQL for the call's project with what is global; outside any project, for everything."""
-    if all_projects or call.scope.is_open:
-        return "1", []
-    ids = call.scope.project_ids[1:]
-    return f"(+project_id IS NULL OR +project_id IN ({marks(ids)}))", ids
-
-
 def projects_in_scope(call: Call, everywhere: bool = False) -> list[str | None]:
-    """The same as a list, for queries that walk an index once for each project."""
+    """`in_scope` as a list, for queries that walk an index once for each project."""
     if everywhere or call.scope.is_open:
         return [None, *(project.id for project in all_projects())]
     return call.scope.project_ids

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
 
 from msgspec import Struct
 
@@ -28,19 +27,15 @@ def claim_of(lease: Lease | None) -> Claim | None:
     return Claim(lease.name, lease.holder.address, lease.created_at, lease.expires_at)
 
 
-def where(condition: str, *values: Any) -> list[Lease]:
-    return Lease.where_sql(condition, *values)
-
-
 def find(kind: str, subject: str) -> Lease | None:
     """The lease on a task or a signal, even a lapsed one."""
-    return next(iter(where("kind = ? AND subject = ?", kind, subject)), None)
+    return next(iter(Lease.where("kind = ? AND subject = ?", kind, subject)), None)
 
 
 def on_tasks(tasks: Sequence[Task]) -> dict[str, Lease]:
     """By the task's id, even lapsed ones."""
     ids = json.dumps([task.id for task in tasks])
-    found = where("kind IN ('task', 'signal') AND subject IN (SELECT value FROM json_each(?))", ids)
+    found = Lease.where("kind IN ('task', 'signal') AND subject IN (SELECT value FROM json_each(?))", ids)
     return {lease.subject: lease for lease in found}
 
 

@@ -8,14 +8,18 @@ import os
 
 from msgspec import Struct
 
-from memhub.collab import leases, unread
+from memhub.collab import leases
+from memhub.collab.delivered import (
+    last_sign_of,
+    mark_delivered,
+    was_delivered,
+)
 from memhub.collab.models import Holder, Presence
 from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.operation import Effect, operation
-from memhub.projects.bookkeeping import write_if_possible
 from memhub.projects.models import folders_of, project_names
-from memhub.store.database import sql
+from memhub.store.database import best_effort_write, sql
 from memhub.system.process_ids import has_ended
 
 _ACTIVE_SECONDS = 3600
@@ -48,7 +52,7 @@ def check_in(call: Call, *, continues: bool = False, is_editing: bool = False) -
     # One that is first seen at an edit began earlier, so it may have run beside the others.
     if caller.host and caller.via == "hook" and found.seq is None and not is_editing:
         earlier = {each.holder for each in _siblings(caller.name, caller.host)} - {found.holder}
-        unread.mark(found.holder.address, map(_last_sign_of, earlier))
+        mark_delivered(found.holder.address, map(last_sign_of, earlier))
     found.has_hooks = found.has_hooks or caller.via == "hook"
     found.host = caller.host or found.host
     found.process = caller.process or (None if has_ended(found.process) else found.process)
@@ -78,21 +82,19 @@ def hooks_folder(call: Call) -> str | None:
 
 def has_replaced(me: Holder, other: Holder) -> bool:
     """`me` was started in the process that `other` ran in, and `other` has done nothing since."""
-    return me.name == other.name and unread.is_marked(me.address, _last_sign_of(other))
+    return me.name == other.name and was_delivered(me.address, last_sign_of(other))
 
 
 def latest(name: str, project_id: str | None) -> Presence | None:
     """The conversation that a tool last had in a project."""
-    query = Presence.select().where((Presence.name == name) & (Presence.project_id == project_id))
-    found: Presence | None = query.order_by(Presence.seq.desc()).first()
-    return found
+    return Presence.latest("name = ? AND project_id IS ?", name, project_id)
 
 
 @operation("agent.conversations", Effect.READ)
 def conversations(call: Call) -> Conversations:
     """List the conversations that were active in the last hour, with the address of each."""
-    recent = Presence.select().where((Presence.seen_at > clock.now(-_ACTIVE_SECONDS)) & (Presence.conversation != ""))
-    newest = {row.holder: row for row in recent.order_by(Presence.seq)}
+    recent = Presence.where("seen_at > ? AND conversation != '' ORDER BY seq", clock.now(-_ACTIVE_SECONDS))
+    newest = {row.holder: row for row in recent}
     names = project_names()
     running = [
         Running(row.name, holder.address, names.get(row.project_id, ""), row.seen_at)
@@ -105,11 +107,7 @@ def conversations(call: Call) -> Conversations:
 @operation("agent.heartbeat", Effect.WRITE, lock="manual", internal=True)
 def heartbeat(call: Call) -> Struct:
     """Count any use of MemHub as activity, for tools that have no hooks."""
-
-    def renew() -> None:
-        check_in(call)
-
-    write_if_possible(call, renew)
+    best_effort_write(call, lambda: check_in(call))
     return Struct()
 
 
@@ -121,8 +119,7 @@ def _presence(call: Call, *, continues: bool = False) -> Presence:
             if sibling.has_hooks and (sibling.process in (None, caller.process) or has_ended(sibling.process)):
                 return sibling
     session = caller.session or _stand_in(caller.process)
-    known: Presence | None = Presence.get_or_none((Presence.name == caller.name) & (Presence.session == session))
-    if known:
+    if known := Presence.first("name = ? AND session = ?", caller.name, session):
         return known
     earlier = None
     if caller.via == "hook" and session:
@@ -133,13 +130,7 @@ def _presence(call: Call, *, continues: bool = False) -> Presence:
 
 
 def _siblings(name: str, host: str) -> list[Presence]:
-    query = Presence.select().where((Presence.host == host) & (Presence.name == name) & (Presence.session != ""))
-    return list(query.order_by(Presence.seq.desc()).limit(20))
-
-
-def _last_sign_of(holder: Holder) -> str:
-    (seq,) = sql("SELECT max(seq) FROM presence WHERE name = ? AND conversation = ?", *holder).fetchone()
-    return f"seen:{holder.address}:{seq}"
+    return Presence.where("host = ? AND name = ? AND session != '' ORDER BY seq DESC LIMIT 20", host, name)
 
 
 def _lone_server(siblings: list[Presence]) -> Presence | None:

@@ -13,6 +13,7 @@ from memhub.core.operation import AllProjects, Deleted, Effect, Limit, operation
 from memhub.core.redaction import find_secrets
 from memhub.projects.models import project_names
 from memhub.store.database import sql
+from memhub.store.records import in_scope
 
 Key = Annotated[str, Verbatim, "The value's name, such as release."]
 Expected = Annotated[
@@ -75,8 +76,8 @@ def get(call: Call, key: Key) -> StateView:
 @operation("state.list", Effect.READ, scoped=True)
 def list_states(call: Call, *, all_projects: AllProjects = False, limit: Limit = 200) -> States:
     """List the values."""
-    scope, values = fields.in_scope(call, all_projects)
-    found = SharedState.where_sql(f"{scope} AND deleted_at IS NULL ORDER BY name LIMIT ?", *values, limit)
+    scope, values = in_scope(call, all_projects)
+    found = SharedState.where(f"{scope} ORDER BY name LIMIT ?", *values, limit)
     return States([_view(state) for state in found])
 
 
@@ -108,8 +109,8 @@ def delete(call: Call, key: Key) -> Deleted:
 
 def _lookup(call: Call, key: str) -> SharedState | None:
     """Syncing or merging projects can leave two of one key. The later one counts."""
-    condition = "project_id IS ? AND name = ? AND deleted_at IS NULL ORDER BY updated_at DESC, id LIMIT 1"
-    return next(iter(SharedState.where_sql(condition, call.scope.project_id, " ".join(key.split()))), None)
+    condition = "project_id IS ? AND name = ? ORDER BY updated_at DESC, id"
+    return SharedState.first(condition, call.scope.project_id, " ".join(key.split()))
 
 
 def _find(call: Call, key: str) -> SharedState:

@@ -1,12 +1,13 @@
-"""What each reader has not seen. Marks stay on this device.
+"""The messages that each reader has not seen.
 
 A mark for each message is the truth. A cursor only says where to start looking, so that the search stays short
 however many messages have been read; triggers move it back when an older message arrives by sync.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
+from memhub.collab.delivered import NOT_DELIVERED, mark_delivered, was_delivered
 from memhub.collab.models import EVERYONE, Holder, Message
 from memhub.core import clock
 from memhub.store.database import sql
@@ -14,10 +15,8 @@ from memhub.store.database import sql
 MAX_COUNTED = 100
 # A tool that is connected today is not told last year's announcements.
 _ANNOUNCEMENT_SECONDS = 7 * 86400
-# A condition on the table `message`, given the reader's name.
-UNMARKED = "NOT EXISTS (SELECT 1 FROM read_mark WHERE reader = ? AND subject = message.id)"
 _WAITING = (
-    f"recipient = ? AND project_id IS ? AND created_at >= ? AND {UNMARKED} "
+    f"recipient = ? AND project_id IS ? AND created_at >= ? AND {NOT_DELIVERED} "
     "AND deleted_at IS NULL AND archived_at IS NULL"
 )
 
@@ -44,12 +43,12 @@ def is_unread(message: Message, reader: Holder, reaching: Sequence[str]) -> bool
         message.recipient.casefold() in map(str.casefold, reaching)
         and (message.severity is not None or Holder(message.author, message.author_session) != reader)
         and (message.recipient != EVERYONE or message.created_at >= clock.now(-_ANNOUNCEMENT_SECONDS))
-        and not is_marked(reader.name, message.id)
+        and not was_delivered(reader.name, message.id)
     )
 
 
 def mark_read(reader: str, messages: Sequence[Message]) -> None:
-    mark(reader, (message.id for message in messages))
+    mark_delivered(reader, (message.id for message in messages))
     for address, project_id in {(message.recipient, message.project_id) for message in messages}:
         oldest = sql(
             f"SELECT created_at FROM message INDEXED BY message_by_recipient WHERE {_WAITING} "
@@ -59,15 +58,6 @@ def mark_read(reader: str, messages: Sequence[Message]) -> None:
         ).fetchone()
         moment = oldest[0] if oldest else clock.now()
         sql("INSERT OR REPLACE INTO read_cursor VALUES (?, ?, ?, ?)", address, reader, project_id or "", moment)
-
-
-def mark(reader: str, subjects: Iterable[str]) -> None:
-    for subject in subjects:
-        sql("INSERT OR IGNORE INTO read_mark VALUES (?, ?)", reader, subject)
-
-
-def is_marked(reader: str, subject: str) -> bool:
-    return sql("SELECT 1 FROM read_mark WHERE reader = ? AND subject = ?", reader, subject).fetchone() is not None
 
 
 def _waiting_values(reader: str, address: str, project_id: str | None) -> tuple[Any, ...]:

@@ -189,7 +189,7 @@ def _save_notes(plan: Plan) -> dict[str, Any]:
 
 
 def _forget_old_receipts(call: Call) -> None:
-    for receipt in list(ConfigChange.select().order_by(ConfigChange.seq.desc()).offset(RECEIPTS_KEPT)):
+    for receipt in ConfigChange.where("1 ORDER BY seq DESC LIMIT -1 OFFSET ?", RECEIPTS_KEPT):
         with suppress(HubError), call.transaction():
             receipt.delete_instance()
             shutil.rmtree(call.home.root / BACKUP_FOLDER / receipt.id, ignore_errors=True)

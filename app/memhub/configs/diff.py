@@ -124,4 +124,4 @@ def _shortened(lines: list[str]) -> Iterator[str]:
             start, end = max(head - 60, 0), len(text) - tail + 60
         else:
             start, end = 0, _LONGEST_LINE if line[0] == " " else len(text)
-        yield line[0] + "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
+        yield line[0] + ("…" if start > 0 else "") + text[start:end] + ("…" if end < len(text) else "")

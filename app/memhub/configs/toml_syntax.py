@@ -171,7 +171,7 @@ def _tables(path: KeyPath, table: dict[Any, Any]) -> list[str]:
     lines = [f"[{_dotted(path)}]", *pairs] if pairs or not table else []
     for key, value in table.items():
         if isinstance(value, dict):
-            lines += [""] * bool(lines) + _tables((*path, key), value)
+            lines += ([""] if lines else []) + _tables((*path, key), value)
     return lines
 
 

@@ -77,7 +77,7 @@ class YamlSyntax:
             emptied = text[: entry.lead_end] + text[entry.end :]
             lines = _block(value, _column(text, entry.start) + 2)
             yield insert_lines(emptied, next_line(emptied, entry.lead_end), lines)
-        yield f"{text[: entry.lead_end]}{' ' * (entry.lead_end > entry.start)}{_flow(value)}{text[entry.end :]}"
+        yield f"{text[: entry.lead_end]}{' ' if entry.lead_end > entry.start else ''}{_flow(value)}{text[entry.end :]}"
 
     def delete(self, text: str, path: KeyPath) -> Iterator[str]:
         parent = _node_at(text, path[:-1])

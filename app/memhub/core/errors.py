@@ -94,7 +94,7 @@ def unknown(what: str, name: str, choices: Iterable[str]) -> NotFound:
     if close := nearest(name, known):
         return NotFound("There is no {what} '{name}'. Did you mean: {nearest}?", what=what, name=name, nearest=close)
     if known:
-        shown = known[:30] + ["…"] * (len(known) > 30)
+        shown = known[:30] + (["…"] if len(known) > 30 else [])
         return NotFound("There is no {what} '{name}'. Choose from: {nearest}.", what=what, name=name, nearest=shown)
     return NotFound("There is no {what} '{name}'.", what=what, name=name)
 

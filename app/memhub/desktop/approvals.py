@@ -41,5 +41,5 @@ def answer(hub: Hub, verb: str, id: str, _: Translate) -> str:
 def _question(approval: dict[str, Any], _: Translate) -> Question:
     subject = approval["subject"]
     is_whole = len(subject) <= _LENGTH and subject.isprintable() and approval["kind"] not in ("review", "skill")
-    line = " ".join(subject[: _LENGTH + 1].split())[:_LENGTH] + "…" * (len(subject) > _LENGTH)
+    line = " ".join(subject[: _LENGTH + 1].split())[:_LENGTH] + ("…" if len(subject) > _LENGTH else "")
     return Question(approval["id"], _(_KINDS[approval["kind"]]), line, is_whole)

@@ -71,7 +71,7 @@ class _Frame:
         self._is_minimized, self._is_maximized = False, asked.is_maximized
         self._has_moved, self._noting = threading.Event(), threading.Lock()
         events = window.events
-        events.initialized += self._vet_engine
+        events.initialized += self._validate_engine
         events.loaded += self._report_loaded
         events.resized += lambda: self._has_moved.set()
         events.moved += lambda: self._has_moved.set()
@@ -118,7 +118,7 @@ class _Frame:
             if self._tracker.placement != before:
                 placement.save(self._folder, self._tracker.placement)
 
-    def _vet_engine(self, renderer: str) -> bool:
+    def _validate_engine(self, renderer: str) -> bool:
         """Without WebView2, pywebview would fall back to Internet Explorer, which cannot show our pages."""
         if renderer == "mshtml":
             self.status = NO_WEBVIEW2_STATUS

@@ -1,0 +1,1 @@
+"""What tools are given besides MemHub itself: other MCP `servers`, `skills` and `prompts`."""

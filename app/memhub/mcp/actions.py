@@ -29,7 +29,7 @@ def route(routes: dict[str, Route], default: str, run: Run, arguments: dict[str,
             raise InvalidInput(error.template, **error.details | {"name": renamed}) from None
         raise
     unused = [name for name, value in arguments.items() if value and name not in (*names, *_NEVER_MISSED)]
-    return with_notices(word(result) + [f"Not used by {action}: {', '.join(unused)}."] * bool(unused), result)
+    return with_notices(word(result) + ([f"Not used by {action}: {', '.join(unused)}."] if unused else []), result)
 
 
 def action_of(arguments: dict[str, Any], default: str = "") -> str:

@@ -21,7 +21,7 @@ def _listed(name: str, entry: Callable[[Result], str], none: str) -> Callable[[R
 
 def _tasks(result: Result) -> list[str]:
     rest = result["total"] - len(result["tasks"])
-    more = [f"And {rest} more: narrow it with text, status or to."] * (rest > 0)
+    more = [f"And {rest} more: narrow it with text, status or to."] if rest > 0 else []
     return _listed("tasks", task_entry, "No tasks.")(result) + more
 
 

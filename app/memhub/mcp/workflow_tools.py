@@ -22,7 +22,7 @@ def _run(run: Result) -> list[str]:
 
 
 def _approval(approval: Result) -> list[str]:
-    advice = "Do not go ahead yet; ask again later." * (approval["status"] == "requested")
+    advice = "Do not go ahead yet; ask again later." if approval["status"] == "requested" else ""
     return [f"[{approval['id']}] {approval['status']}. {approval['note'] or advice}".strip()]
 
 
@@ -65,7 +65,7 @@ TOOLS = (
     ),
     Tool(
         "ask_approval",
-        "Ask the user's leave to do something. Repeat it for the answer.",
+        "Ask the user's permission to do something. Repeat it for the answer.",
         "write",
         lambda run, arguments: _approval(run("approval.request", arguments))[0],
         {"text": string()},

@@ -19,8 +19,8 @@ _MEMBERSHIP = (
 
 
 def groups_of(agent: Agent, kind: type[G]) -> list[G]:
-    linked = f"id IN (SELECT target_id {_MEMBERSHIP} AND agent.name = ?) AND deleted_at IS NULL ORDER BY seq"
-    return kind.where_sql(linked, kind.RELATION, agent.name)
+    linked = f"id IN (SELECT target_id {_MEMBERSHIP} AND agent.name = ?) ORDER BY seq"
+    return kind.where(linked, kind.RELATION, agent.name)
 
 
 def members_of(group: Group) -> list[Agent]:

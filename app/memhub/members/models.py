@@ -26,7 +26,7 @@ class Named(Record):
 
     @classmethod
     def everyone(cls) -> list[Self]:
-        return cls.where_sql("deleted_at IS NULL ORDER BY seq")
+        return cls.where("1 ORDER BY seq")
 
     @classmethod
     def called(cls, name: str) -> Self | None:
@@ -71,7 +71,7 @@ class Agent(Named):
     def everyone(cls) -> list[Self]:
         """Each agent's oldest entry, with the persona and bio of all its entries."""
         by_name: dict[str, Self] = {}
-        for entry in cls.where_sql("deleted_at IS NULL ORDER BY created_at, id"):
+        for entry in cls.where("1 ORDER BY created_at, id"):
             agent = by_name.setdefault(entry.name, entry)
             agent.persona, agent.bio = _joined(agent.persona, entry.persona), _joined(agent.bio, entry.bio)
         return sorted(by_name.values(), key=lambda agent: agent.seq)
@@ -81,14 +81,14 @@ class Agent(Named):
         return super().called(agent_name(name))
 
     @classmethod
-    def vet(cls, content: dict[str, Any]) -> None:
+    def validate(cls, content: dict[str, Any]) -> None:
         content["name"] = agent_name(content["name"])
 
     def take_name(self, name: str) -> None:
         super().take_name(agent_name(name))
 
     def entries(self) -> list[Self]:
-        return self.where_sql("name = ? AND deleted_at IS NULL", self.name)
+        return self.where("name = ?", self.name)
 
 
 class Group(Named):
@@ -119,7 +119,7 @@ class Role(Group):
         self.permissions = list(dict.fromkeys(permissions)) or [_ONLY_READS]
 
     @classmethod
-    def vet(cls, content: dict[str, Any]) -> None:
+    def validate(cls, content: dict[str, Any]) -> None:
         """Only format 1 writes an empty list, so a role keeps its meaning whichever version passed it on."""
         content["permissions"] = content["permissions"] or ["*"]
 

@@ -33,8 +33,8 @@ class Changes(Struct):
 def changes(call: Call, *, limit: Limit = 20) -> Changes:
     """List what agents have changed in your pinned and core memories, newest first."""
     viewer, found = Viewer(call.scope, call.translate), []
-    for change in AgentChange.where_sql("1 ORDER BY created_at DESC"):
-        for memory in Memory.where_sql("id = ? AND deleted_at IS NULL", change.memory_id):
+    for change in AgentChange.where("1 ORDER BY created_at DESC"):
+        for memory in Memory.where("id = ?", change.memory_id):
             if before := _before(memory, change):
                 successors = viewer.views(_successors(memory))
                 found.append(ChangeView(viewer.view(memory), change.author, change.created_at, before, successors))
@@ -69,7 +69,7 @@ def undo_change(call: Call, id: fields.MemoryId) -> MemoryView:
 
 
 def _change_to(memory: Memory) -> AgentChange:
-    change = AgentChange.with_key(memory.id)
+    change = AgentChange.first("memory_id = ?", memory.id)
     if change is None:
         raise NotFound("No agent's change to {id} is waiting. Its history shows every change.", id=memory.id)
     return change
@@ -89,7 +89,7 @@ def _successors(memory: Memory) -> list[Memory]:
     while ids:
         if (id := ids.pop()) not in seen:
             seen.add(id)
-            for each in Memory.where_sql("id = ?", id):
+            for each in Memory.ever("id = ?", id):
                 ids += successors_of(each)
                 if each.shown_state == "active":
                     found.append(each)

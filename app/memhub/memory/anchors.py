@@ -81,9 +81,9 @@ class Staleness:
 
 
 def _reported_reasons(memory: Memory, translate: Translate) -> list[str]:
-    if not memory.standing:
+    if not memory.feedback_score:
         return []
-    reports = Feedback.where_sql("memory_id = ? AND verdict = 'outdated' AND deleted_at IS NULL", memory.id)
+    reports = Feedback.where("memory_id = ? AND verdict = 'outdated'", memory.id)
     return [
         fill(translate("{author} reported it as outdated"), {"author": report.author})
         + (f": {report.reason}" if report.reason else "")

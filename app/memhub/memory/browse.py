@@ -13,7 +13,7 @@ from memhub.core.operation import AllProjects, Effect, Limit, operation
 from memhub.memory import fields, filters
 from memhub.memory.filters import Filter
 from memhub.memory.links import LinkView, link_views
-from memhub.memory.models import Feedback, Memory, State, shelf_name
+from memhub.memory.models import Feedback, Memory, State, partition_name
 from memhub.memory.views import MemoryView, Viewer
 from memhub.projects.models import project_names
 from memhub.store.database import sql
@@ -70,7 +70,7 @@ def newest(allowed: filters.Filter, limit: int, offset: int = 0) -> list[Memory]
     order = "ORDER BY created_at DESC, seq DESC"
     # One walk down the index for each project and state: with OR, SQLite would sort them all.
     projects: list[dict[str, Any]]
-    projects = [{}] if allowed.shelf_names is None else [{"project_id": id} for id in allowed.scope.project_ids]
+    projects = [{}] if allowed.partition_names is None else [{"project_id": id} for id in allowed.scope.project_ids]
     states = [{"state": state} for state in get_args(State)] if allowed.state == "all" else [{}]
     found: list[tuple[str, int]] = []
     for walk in (project | state for project in projects for state in states):
@@ -85,7 +85,7 @@ def newest(allowed: filters.Filter, limit: int, offset: int = 0) -> list[Memory]
 def show(call: Call, id: fields.MemoryId) -> MemoryDetail:
     """Show one memory in full, with its links, notes and feedback."""
     memory = Memory.find(id)
-    feedback = Feedback.where_sql("memory_id = ? AND deleted_at IS NULL ORDER BY seq", memory.id)
+    feedback = Feedback.where("memory_id = ? ORDER BY seq", memory.id)
     return MemoryDetail(
         **Viewer(call.scope, call.translate).fields(memory),
         provenance=memory.provenance,
@@ -116,10 +116,10 @@ def stats(call: Call, *, all_projects: AllProjects = False) -> Stats:
     """Count memories by state, kind, tier, author, project and tag."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     names = project_names()
-    for shelf, facet, value, count in _counts(Filter(call.scope, all_projects, state="expired")):
+    for partition, facet, value, count in _counts(Filter(call.scope, all_projects, state="expired")):
         counts[facet][value] += count
         if (facet, value) == ("state", "active"):
-            counts["project"][names[shelf or None]] += count
+            counts["project"][names[partition or None]] += count
     kinds, tiers, authors, projects, tags = (_ranked(counts[facet]) for facet in _FACETS)
     states, tags = dict(+counts["state"]), dict(islice(tags.items(), _MAX_TAGS))
     return Stats(counts["state"]["active"], counts["pinned"]["1"], states, kinds, tiers, authors, projects, tags)
@@ -127,19 +127,22 @@ def stats(call: Call, *, all_projects: AllProjects = False) -> Stats:
 
 def _counts(expired: Filter) -> Iterator[tuple[str, str, str, int]]:
     """Triggers keep `memory_count` in step with every write. Expiry is no write, so it is made up for here."""
-    shelves = expired.shelf_names
+    partitions = expired.partition_names
     for row in sql("SELECT * FROM memory_count WHERE (facet, value) != ('state', 'forgotten')"):
-        if shelves is None or row[0] in shelves:
+        if partitions is None or row[0] in partitions:
             yield row
     condition, values = expired.where()
     for project_id, kind, tier, author, pinned, tags in sql(
         f"SELECT project_id, kind, tier, author, pinned, tags FROM memory INDEXED BY memory_expiring WHERE {condition}",
         *values,
     ):
-        shelf, facets = shelf_name(project_id), {"state": "active", "kind": kind, "tier": tier, "author": author}
-        yield shelf, "state", "expired", 1
-        yield from ((shelf, facet, str(value), -1) for facet, value in (facets | {"pinned": pinned}).items())
-        yield from ((shelf, "tag", tag, -1) for tag in json.loads(tags))
+        partition, facets = (
+            partition_name(project_id),
+            {"state": "active", "kind": kind, "tier": tier, "author": author},
+        )
+        yield partition, "state", "expired", 1
+        yield from ((partition, facet, str(value), -1) for facet, value in (facets | {"pinned": pinned}).items())
+        yield from ((partition, "tag", tag, -1) for tag in json.loads(tags))
 
 
 def _ranked(counts: Counter[str]) -> dict[str, int]:

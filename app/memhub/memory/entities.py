@@ -27,7 +27,7 @@ class Entities(Struct):
 
 
 def find_entity(project_id: str | None, name: str) -> Entity | None:
-    return next(iter(Entity.where_sql("name = ? AND project_id IS ? AND deleted_at IS NULL", name, project_id)), None)
+    return Entity.first("name = ? AND project_id IS ?", name, project_id)
 
 
 def ensure_entity(call: Call, project_id: str | None, name: str) -> Entity | None:

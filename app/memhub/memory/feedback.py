@@ -99,11 +99,11 @@ def confirm(call: Call, id: fields.MemoryId) -> MemoryView:
 
 
 def _verdicts(memory: Memory) -> list[Feedback]:
-    return Feedback.where_sql("memory_id = ? AND deleted_at IS NULL", memory.id)
+    return Feedback.where("memory_id = ?", memory.id)
 
 
 def tally(memory: Memory) -> None:
     verdicts = _verdicts(memory)
     # Never exactly zero while there is a verdict: zero is how readers know not to look for any.
-    memory.standing = math.tanh(sum(_VOTES[item.verdict] for item in verdicts) / 2) or (1e-9 if verdicts else 0.0)
-    Memory.update(standing=memory.standing).where(Memory.seq == memory.seq).execute()
+    memory.feedback_score = math.tanh(sum(_VOTES[item.verdict] for item in verdicts) / 2) or (1e-9 if verdicts else 0.0)
+    Memory.update(feedback_score=memory.feedback_score).where(Memory.seq == memory.seq).execute()

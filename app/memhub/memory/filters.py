@@ -10,7 +10,7 @@ from memhub.core import clock
 from memhub.core.call import Call, Scope
 from memhub.core.errors import NotFound, nearest
 from memhub.memory.fields import tidy_label, tidy_tags
-from memhub.memory.models import CURRENT, KINDS, Tier, shelf_name
+from memhub.memory.models import CURRENT, KINDS, Tier, partition_name
 from memhub.projects.models import all_projects
 from memhub.store.database import sql
 from memhub.store.labels import find_ref
@@ -49,17 +49,17 @@ class Filter:
     pinned: bool = False
 
     @property
-    def shelf_names(self) -> list[str] | None:
-        """The shelves of the scope's projects and the global one; None for every project."""
+    def partition_names(self) -> list[str] | None:
+        """The partitions of the scope's projects and the global one; None for every project."""
         if self.all_projects or self.scope.is_open:
             return None
-        return [shelf_name(id) for id in self.scope.project_ids]
+        return [partition_name(id) for id in self.scope.project_ids]
 
     @cached_property
     def conditions(self) -> dict[str, tuple[str, list[Any]]]:
         """Each filter in force, by name, as SQL and its values."""
         found: dict[str, tuple[str, list[Any]]] = {"state": _state_condition(self.state)}
-        if self.shelf_names is not None:
+        if self.partition_names is not None:
             found["project"] = in_projects(self.scope)
         simple = {
             "kind": ("kind = ?", self.kind and tidy_label(self.kind)),
@@ -100,7 +100,7 @@ class Filter:
     def _passing(self) -> frozenset[int]:
         condition, values = self.where()
         query = f"SELECT seq FROM memory WHERE {condition}"
-        if self.shelf_names is None:
+        if self.partition_names is None:
             return frozenset(row[0] for row in sql(query, *values))
         # One walk down the index for each project: with OR, SQLite would walk every project's.
         projects = self.scope.project_ids

@@ -89,7 +89,7 @@ def undo_forget(call: Call, undo: Annotated[str, Verbatim, "What `memory forget 
         raise InvalidInput("That is not what 'memory forget --undoable' returned. Pass it unchanged.") from None
     restored = []
     for each in forgotten:
-        found = Memory.where_sql("id = ? AND deleted_at IS NOT NULL", each.id)
+        found = Memory.ever("id = ? AND deleted_at IS NOT NULL", each.id)
         if not found or "text" not in each.content or not each.content.keys() <= found[0].content().keys():
             raise Conflict("{id} is not a forgotten memory of this store, so there is nothing to undo.", id=each.id)
         revisions = [row | {"content": each.history.get(row["id"])} for row in trash.revision_rows(each.id)]
@@ -102,7 +102,7 @@ def undo_forget(call: Call, undo: Annotated[str, Verbatim, "What `memory forget 
 def _out_of_trash(call: Call, id: str) -> list[str]:
     """A memory in the trash is erased like any other, so that every device's trash lets it go."""
     items = trash.find(id, Memory.record_type())
-    if not items or Memory.where_sql("id = ? AND deleted_at IS NULL", items[0].record_id):
+    if not items or Memory.where("id = ?", items[0].record_id):
         return []
     touches = len(call.touches)
     (memory,) = from_trash(call, items[:1])

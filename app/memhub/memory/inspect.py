@@ -115,8 +115,8 @@ class _Explainer:
         ]
         if similarity is not None:
             found.append(_("Its meaning is close.") if similarity >= _ALIKE else _("Its meaning is not close."))
-        if abs(item.memory.standing) > 0.01:
-            found.append(_("Feedback raised it.") if item.memory.standing > 0 else _("Feedback lowered it."))
+        if abs(item.memory.feedback_score) > 0.01:
+            found.append(_("Feedback raised it.") if item.memory.feedback_score > 0 else _("Feedback lowered it."))
         if item.memory.pinned:
             found.append(_("It is pinned."))
         if item.newer:

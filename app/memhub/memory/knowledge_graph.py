@@ -167,7 +167,7 @@ def read(call: Call) -> KnowledgeGraph:
     scope, ids = in_projects(call.scope)
     # In the order they were declared, which for the end of a relation may be later than it was first named.
     declared = "(SELECT seq FROM revision WHERE record_id = entity.id AND revision.id = entity.revision)"
-    found = Entity.where_sql(f"deleted_at IS NULL AND {scope} ORDER BY {declared}", *ids)
+    found = Entity.where(f"{scope} ORDER BY {declared}", *ids)
     names = {entity.id: entity.name for entity in found}
     subjects: dict[str, Subject] = {}
     for entity in found:
@@ -179,7 +179,7 @@ def read(call: Call) -> KnowledgeGraph:
     for name, text in sql(query, *ids, clock.now()):
         if name in subjects:
             subjects[name].observations.append(text)
-    between = links.Link.where_sql("source_type = 'entity' AND deleted_at IS NULL ORDER BY seq")
+    between = links.Link.where("source_type = 'entity' ORDER BY seq")
     return KnowledgeGraph(
         [subject for subject in subjects.values() if subject.entity_type or subject.observations],
         [
@@ -235,7 +235,7 @@ def _links(call: Call, relation: Relation) -> list[links.Link]:
 
 def _memories_about(entity: Entity) -> list[Memory]:
     condition = f"entity != '' AND entity = ? AND +project_id IS ? AND +{CURRENT}"
-    return Memory.where_sql(condition, entity.name, entity.project_id, clock.now())
+    return Memory.where(condition, entity.name, entity.project_id, clock.now())
 
 
 def _observe(call: Call, entity: Entity, texts: list[str]) -> list[str]:
@@ -259,6 +259,6 @@ def _forget(call: Call, memories: list[Memory]) -> None:
 def _unlink(call: Call, link: links.Link) -> None:
     """Remove a link, and any entity that was there only to be its end."""
     link.erase(call, quiet=True)
-    for end in Entity.where_sql("id IN (?, ?) AND kind = '' AND deleted_at IS NULL", link.source_id, link.target_id):
+    for end in Entity.where("id IN (?, ?) AND kind = ''", link.source_id, link.target_id):
         if not (links.links_of(end.id) or _memories_about(end)):
             end.erase(call, quiet=True)

@@ -58,7 +58,7 @@ def _hand_on_near_copies(call: Call, old: Memory, new: Memory) -> list[Memory]:
     """Otherwise a still older version, never decided on, would pass for current again."""
     pairs = [(link.source_id, link.target_id) for link in links.links_of(old.id) if link.relation == RESEMBLES]
     ids = sorted({id for pair in pairs for id in pair} - {old.id, new.id})
-    copies = [copy for id in ids for copy in Memory.where_sql(f"id = ? AND +{CURRENT}", id, clock.now())]
+    copies = [copy for id in ids for copy in Memory.where(f"id = ? AND +{CURRENT}", id, clock.now())]
     for copy in copies:
         pair_up(call, copy, new)
     return copies

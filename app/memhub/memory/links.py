@@ -134,7 +134,7 @@ def _edges(ref: Ref, limit: int) -> list[tuple[Edge, Ref]]:
     elif ref.type == "entity":
         subject = Entity.find(ref.id)
         condition = "entity != '' AND entity = ? AND +project_id IS ? AND +state = 'active' LIMIT ?"
-        about = Memory.where_sql(condition, subject.name, subject.project_id, limit)
+        about = Memory.where(condition, subject.name, subject.project_id, limit)
         found += [(Edge(memory.id, ABOUT, ref.id), memory.ref) for memory in about]
     return found
 
@@ -149,7 +149,7 @@ def _linked(allowed: Filter, limit: int) -> list[Ref]:
         limit // 2,
     ).fetchall()
     in_project, project = allowed.conditions.get("project", ("1", []))
-    entities = Entity.where_sql(f"deleted_at IS NULL AND {in_project} ORDER BY seq DESC LIMIT ?", *project, limit // 3)
+    entities = Entity.where(f"{in_project} ORDER BY seq DESC LIMIT ?", *project, limit // 3)
     return [entity.ref for entity in entities] + [Ref("memory", row[0]) for row in memories]
 
 

@@ -44,7 +44,7 @@ VECTORS = VectorIndex("memory", lambda seqs: {memory.seq: memory.searchable_text
 
 
 class Memory(Record):
-    LOCAL_FIELDS = ("fingerprint", "standing")
+    LOCAL_FIELDS = ("fingerprint", "feedback_score")
     ERASED: ClassVar[dict[str, Any]] = {
         **dict.fromkeys(("text", "reason", "entity", "state_reason", "kind"), ""),
         **{name: [] for name in ("tags", "anchors", "notes")},
@@ -65,7 +65,7 @@ class Memory(Record):
     via = peewee.TextField()
     fingerprint = peewee.BigIntegerField(null=True)
     # From -1 to 1: what feedback says of it.
-    standing = peewee.FloatField(default=0.0)
+    feedback_score = peewee.FloatField(default=0.0, column_name="standing")
     entity = peewee.TextField(default="")
     tags: list[str] = json_field(default=list)
     anchors: list[dict[str, Any]] = json_field(default=list)
@@ -78,7 +78,7 @@ class Memory(Record):
     @classmethod
     def numbered(cls, seqs: Sequence[int]) -> list[Self]:
         """The live memories with these numbers, in the same order."""
-        found = cls.where_sql("seq IN (SELECT value FROM json_each(?)) AND deleted_at IS NULL", json.dumps(list(seqs)))
+        found = cls.where("seq IN (SELECT value FROM json_each(?))", json.dumps(list(seqs)))
         by_seq = {memory.seq: memory for memory in found}
         return [by_seq[seq] for seq in seqs if seq in by_seq]
 
@@ -94,7 +94,7 @@ class Memory(Record):
         return "\n".join(filter(None, (self.text, self.reason, self.entity, *self.tags, *files)))
 
     @classmethod
-    def vet(cls, content: dict[str, Any]) -> None:
+    def validate(cls, content: dict[str, Any]) -> None:
         if not content["text"].strip():
             raise InvalidInput("The text is empty. Say what should be remembered.")
         if not all(map(_is_anchor, content["anchors"])) or not all(map(_is_note, content["notes"])):
@@ -142,7 +142,7 @@ class Memory(Record):
             sql("INSERT OR IGNORE INTO agent_change VALUES (?, ?, ?, ?)", *values)
 
     def content_at(self, revision_id: str) -> dict[str, Any] | None:
-        found = Revision.where_sql("record_id = ? AND id = ?", self.id, revision_id)
+        found = Revision.where("record_id = ? AND id = ?", self.id, revision_id)
         return found[0].content if found else None
 
     def _is_persons(self) -> bool:
@@ -150,10 +150,10 @@ class Memory(Record):
         return bool(sql("SELECT 1 FROM revision WHERE record_id = ? AND author = ?", self.id, PERSON).fetchone())
 
     def belongings(self) -> list[Record]:
-        return [*Feedback.where_sql("memory_id = ? AND deleted_at IS NULL", self.id)]
+        return [*Feedback.where("memory_id = ?", self.id)]
 
     def place(self) -> None:
-        before = None if self.seq is None else Memory.where_sql("seq = ?", self.seq)[0]
+        before = None if self.seq is None else Memory.ever("seq = ?", self.seq)[0]
         self.fingerprint = None if self.deleted_at else fingerprint(self.project_id, self.text)
         super().place()
         if before is None or before._indexed_as() != self._indexed_as():
@@ -170,7 +170,7 @@ class Memory(Record):
         if self.deleted_at:
             KEYWORDS.remove(self.seq)
         else:
-            KEYWORDS.put(self.seq, shelf_name(self.project_id), self.searchable_text)
+            KEYWORDS.put(self.seq, partition_name(self.project_id), self.searchable_text)
             VECTORS.enqueue(self.seq)
 
     def _indexed_as(self) -> tuple[str | None, str]:
@@ -225,7 +225,7 @@ def takes_credit(editor: str, *, has_new_text: bool) -> bool:
     return has_new_text or editor != PERSON
 
 
-def shelf_name(project_id: str | None) -> str:
+def partition_name(project_id: str | None) -> str:
     return project_id or ""
 
 

@@ -25,7 +25,7 @@ from memhub.search.keywords import KeywordQuery
 from memhub.search.ranking import Ranked, rank_by_keywords
 from memhub.search.tokens import is_all_stop_words
 from memhub.search.vectors import Packed
-from memhub.store.database import CANNOT_WRITE, jotting, sql, writing
+from memhub.store.database import CANNOT_WRITE, best_effort_write, sql, writing
 from memhub.store.records import Table, json_field
 from memhub.system.app_client import running_app
 
@@ -129,8 +129,8 @@ def search(
 def rank(
     call: Call, query: str, allowed: filters.Filter, *, is_typing: bool = False, also: Sequence[int] = ()
 ) -> tuple[list[Ranked], Mode]:
-    shelves = KEYWORDS.shelves(allowed.shelf_names)
-    keywords = KeywordQuery(KEYWORDS, query, shelves, is_typing=is_typing)
+    partitions = KEYWORDS.partitions(allowed.partition_names)
+    keywords = KeywordQuery(KEYWORDS, query, partitions, is_typing=is_typing)
     try:
         encoder = loaded.encoder(call.home)
     except HubError as error:
@@ -141,7 +141,9 @@ def rank(
     from memhub.search.hybrid import HybridSearch
 
     # The app encodes in the background. Without it, each recall works off some of the backlog.
-    hybrid = HybridSearch(VECTORS, encoder, call.home.database, shelves, catch_up=12 if running_app(call.home) else 64)
+    hybrid = HybridSearch(
+        VECTORS, encoder, call.home.database, partitions, catch_up=12 if running_app(call.home) else 64
+    )
     ranked = hybrid.rank(query, keywords, allowed.accept, also)
     if hybrid.fresh:
         call.after_commit.append(partial(_keep_vectors, encoder.identity, hybrid.fresh))
@@ -152,7 +154,7 @@ def in_final_order(ranked: list[Ranked]) -> list[Found]:
     """After what the text cannot say: feedback, pins, and which of two near copies is newer."""
     by_seq = {item.seq: item for item in ranked}
     found = [
-        Found(memory, by_seq[memory.seq], _FEEDBACK_BOUND * memory.standing + _PIN_BONUS * memory.pinned)
+        Found(memory, by_seq[memory.seq], _FEEDBACK_BOUND * memory.feedback_score + _PIN_BONUS * memory.pinned)
         for memory in Memory.numbered(list(by_seq))
     ]
     return _newer_first(sorted(found, key=lambda item: -item.score))
@@ -166,7 +168,7 @@ def _keep_vectors(model: str, encoded: dict[int, tuple[str, Packed]]) -> None:
 
 def _named_by_id(query: str) -> Memory | None:
     id = clean_id(query)
-    return next(iter(Memory.where_sql("id = ? AND deleted_at IS NULL", id)), None) if len(id) == ID_LENGTH else None
+    return Memory.first("id = ?", id) if len(id) == ID_LENGTH else None
 
 
 def _newer_first(found: list[Found]) -> list[Found]:
@@ -199,9 +201,8 @@ def note_recall(call: Call, ids: list[str]) -> None:
     """Once the read has ended, and unless the store stays busy. A person's own searches are not noted."""
 
     def write() -> None:
-        with suppress(*CANNOT_WRITE), jotting():
-            seq = Recall(client=call.caller.name, project_id=call.scope.project_id, memory_ids=ids).insert_row()
-            sql("DELETE FROM recall WHERE seq <= ?", seq - KEPT_RECALLS)
+        seq = Recall(client=call.caller.name, project_id=call.scope.project_id, memory_ids=ids).insert_row()
+        sql("DELETE FROM recall WHERE seq <= ?", seq - KEPT_RECALLS)
 
     if not call.caller.is_person:
-        call.after_commit.append(write)
+        call.after_commit.append(lambda: best_effort_write(call, write))

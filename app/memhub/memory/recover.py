@@ -23,7 +23,7 @@ def bring_back(call: Call, copies: list[Copy]) -> Memory:
     for copy in copies:
         # Under a new id, since other devices erase a forgotten memory's feedback for themselves.
         id = derived_id(copy["id"], memory.id)
-        is_new = not Feedback.where_sql(
+        is_new = not Feedback.ever(
             "id = ? OR (id = ? AND memory_id = ? AND deleted_at IS NULL)", id, copy["id"], memory.id
         )
         if copy["type"] == Feedback.record_type() and is_new:
@@ -35,6 +35,6 @@ def bring_back(call: Call, copies: list[Copy]) -> Memory:
 def project_for(call: Call, copies: list[Copy]) -> str | None:
     """Where the first copy belongs now. A project that went with it, as in a restore, comes back with it."""
     for copy in copies:
-        if copy["type"] == Project.record_type() and not Project.where_sql("id = ?", copy["id"]):
+        if copy["type"] == Project.record_type() and not Project.ever_with_id(copy["id"]):
             trash.revive(call, Project, copy, {"merged_into": None})
     return survivor_of(copies[0]["content"].get("project_id"))

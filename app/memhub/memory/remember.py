@@ -15,7 +15,7 @@ from memhub.memory.similar import Gist, judge_again, note_resemblance
 from memhub.memory.views import MemoryView, Viewer
 from memhub.projects.checkouts import note_repeated
 from memhub.projects.models import UNFILED, project_root, survivor_of
-from memhub.projects.resolve import Sighting, is_named, sight, sight_named
+from memhub.projects.resolve import ProjectRef, identify_named, identify_project, is_named
 
 _EDITABLE = ("text", "reason", "kind", "tags", "entity", "anchors", "expires_at", "tier", "project_id")
 
@@ -171,11 +171,11 @@ def revert(
     return _revise(call, memory, changes)
 
 
-def _destination(call: Call, name: str) -> Sighting | None:
+def _destination(call: Call, name: str) -> ProjectRef | None:
     """An agent makes a memory global only by saying so, and not by naming a folder that is no project."""
-    if call.caller.is_agent and is_named(name) and sight_named(name, call.caller.folder) is None:
+    if call.caller.is_agent and is_named(name) and identify_named(name, call.caller.folder) is None:
         raise InvalidInput("{name} is no project's folder. Name a project, or 'global'.", name=name)
-    return sight(name, call.caller.folder)
+    return identify_project(name, call.caller.folder)
 
 
 def _with_mark(provenance: dict[str, str], keep_original: bool) -> dict[str, str]:
@@ -189,8 +189,8 @@ def _revise(call: Call, memory: Memory, changes: dict[str, Any]) -> Edited:
     previous = memory.revision if _apply(memory, changes) else None
     if previous:
         fields.check_content(memory.text, memory.reason)
-        _refuse_twin(memory)
-        if not call.caller.is_person and memory.state == "active" and (revoked := _revoked_twin(memory)):
+        _refuse_duplicate(memory)
+        if not call.caller.is_person and memory.state == "active" and (revoked := _revoked_duplicate(memory)):
             raise Conflict("{id} was revoked. Ask the user to restore it in the MemHub window.", id=revoked.id)
         ensure_entity(call, memory.project_id, memory.entity)
         memory.commit(call, "edited")
@@ -203,8 +203,8 @@ def _save(call: Call, draft: Memory, outdated: list[Memory]) -> Saved:
     viewer = Viewer(call.scope, call.translate)
     if draft.project_id == UNFILED:  # What every project is told, or must not be, needs no filing.
         draft.project_id = None
-        draft.project_id = None if _twin(draft) or _revoked_twin(draft) else UNFILED
-    if not call.caller.is_person and (revoked := _revoked_twin(draft)):
+        draft.project_id = None if _duplicate(draft) or _revoked_duplicate(draft) else UNFILED
+    if not call.caller.is_person and (revoked := _revoked_duplicate(draft)):
         call.notice("{id} was revoked. Ask the user to restore it in the MemHub window.", id=revoked.id)
         return Saved(**viewer.fields(revoked), created=False, replaced=[], similar=[])
     draft.author, draft.via = call.caller.name, call.caller.via
@@ -212,14 +212,14 @@ def _save(call: Call, draft: Memory, outdated: list[Memory]) -> Saved:
         draft.provenance = {"session": call.caller.session} | draft.provenance
     draft.pinned = draft.pinned or any(old.pinned for old in outdated)
     ensure_entity(call, draft.project_id, draft.entity)
-    twin = _twin(draft)
-    memory = _enrich(call, twin, draft) if twin else draft.commit(call, "saved")
-    if twin:
-        note_repeated(twin.id, call.scope.root)
+    duplicate = _duplicate(draft)
+    memory = _enrich(call, duplicate, draft) if duplicate else draft.commit(call, "saved")
+    if duplicate:
+        note_repeated(duplicate.id, call.scope.root)
     outdated = [old for old in outdated if old.id != memory.id]
     inherited = {copy.id: copy for old in outdated for copy in replace(call, old, memory)}
     similar = [copy for id, copy in inherited.items() if all(old.id != id for old in outdated)]
-    if not (twin or outdated):
+    if not (duplicate or outdated):
         similar = note_resemblance(call, memory)
     if memory.shown_state == "expired":
         call.notice("That time has passed, so {id} has expired and no tool will be told it.", id=memory.id)
@@ -227,15 +227,15 @@ def _save(call: Call, draft: Memory, outdated: list[Memory]) -> Saved:
         call.notice("Saving it again does not shorten its life. To do that, edit or expire {id}.", id=memory.id)
     return Saved(
         **viewer.fields(memory),
-        created=not twin,
+        created=not duplicate,
         replaced=[old.id for old in outdated],
         similar=viewer.views(similar),
     )
 
 
-def _twin(memory: Memory) -> Memory | None:
+def _duplicate(memory: Memory) -> Memory | None:
     """The current memory that says the same. A different reason or subject makes it a different memory."""
-    candidates = Memory.where_sql(
+    candidates = Memory.where(
         f"fingerprint = ? AND +{CURRENT} ORDER BY seq",
         fingerprint(memory.project_id, memory.text),
         clock.now(),
@@ -247,32 +247,32 @@ def _twin(memory: Memory) -> Memory | None:
     return None
 
 
-def _revoked_twin(memory: Memory) -> Memory | None:
+def _revoked_duplicate(memory: Memory) -> Memory | None:
     """Saving the same words again must not bring back what only a person may restore."""
-    same = Memory.where_sql("fingerprint = ? AND +deleted_at IS NULL", fingerprint(memory.project_id, memory.text))
+    same = Memory.where("fingerprint = ?", fingerprint(memory.project_id, memory.text))
     revoked = [other for other in same if other.state == "revoked" and other.text == memory.text]
-    return revoked[0] if revoked and not _twin(memory) else None
+    return revoked[0] if revoked and not _duplicate(memory) else None
 
 
-def _enrich(call: Call, twin: Memory, draft: Memory) -> Memory:
+def _enrich(call: Call, duplicate: Memory, draft: Memory) -> Memory:
     """Keep whatever a repeated save adds."""
-    anchors = {anchor["path"]: anchor for anchor in (*twin.anchors, *draft.anchors)}
+    anchors = {anchor["path"]: anchor for anchor in (*duplicate.anchors, *draft.anchors)}
     additions: dict[str, Any] = {
-        "reason": twin.reason or draft.reason,
-        "tags": fields.tidy_tags(twin.tags + draft.tags),
+        "reason": duplicate.reason or draft.reason,
+        "tags": fields.tidy_tags(duplicate.tags + draft.tags),
         "anchors": list(anchors.values()),
-        "pinned": twin.pinned or draft.pinned,
-        "expires_at": twin.expires_at and draft.expires_at and max(twin.expires_at, draft.expires_at),
+        "pinned": duplicate.pinned or draft.pinned,
+        "expires_at": duplicate.expires_at and draft.expires_at and max(duplicate.expires_at, draft.expires_at),
     }
-    if twin.kind == "note" != draft.kind:
-        additions |= {"kind": draft.kind, "tier": draft.tier if twin.tier == "working" else twin.tier}
-    return twin.commit(call, "edited") if _apply(twin, additions) else twin
+    if duplicate.kind == "note" != draft.kind:
+        additions |= {"kind": draft.kind, "tier": draft.tier if duplicate.tier == "working" else duplicate.tier}
+    return duplicate.commit(call, "edited") if _apply(duplicate, additions) else duplicate
 
 
-def _refuse_twin(memory: Memory) -> None:
-    twin = _twin(memory) if memory.state == "active" else None
-    if twin and twin.reason == memory.reason:
-        raise Conflict("Memory {id} already says exactly that. Forget one of the two instead.", id=twin.id)
+def _refuse_duplicate(memory: Memory) -> None:
+    duplicate = _duplicate(memory) if memory.state == "active" else None
+    if duplicate and duplicate.reason == memory.reason:
+        raise Conflict("Memory {id} already says exactly that. Forget one of the two instead.", id=duplicate.id)
 
 
 def _apply(memory: Memory, changes: dict[str, Any]) -> bool:
@@ -301,6 +301,6 @@ def _anchors(call: Call, files: list[str] | tuple[()], project_id: str | None) -
 
 
 def _caller_scope(call: Call) -> Scope:
-    here = sight(None, call.caller.folder)
+    here = identify_project(None, call.caller.folder)
     scope = here.scope() if here else Scope()
     return scope if scope.project_id else Scope()

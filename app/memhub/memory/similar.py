@@ -65,7 +65,7 @@ def judge_again(call: Call, memory: Memory, before: Gist) -> None:
     if after == before:
         return
     for link in links.links_of(memory.id):
-        if link.relation == RESEMBLES and (found := Memory.where_sql("id = ?", link.other_end(memory.id).id)):
+        if link.relation == RESEMBLES and (found := Memory.ever("id = ?", link.other_end(memory.id).id)):
             other = Gist.of(found[0])
             # A pair that was never alike in words, as one made by hand, outlasts a small edit.
             if not after.resembles(other) and (before.resembles(other) or not before.resembles(after)):
@@ -77,7 +77,7 @@ def judge_again(call: Call, memory: Memory, before: Gist) -> None:
 def _near_copies(memory: Memory) -> list[Memory]:
     """Closest first."""
     gist, allowed = Gist.of(memory), Filter(Scope(memory.project_id, is_open=False))
-    seqs = likely_neighbours(KEYWORDS, gist.terms, KEYWORDS.shelves(allowed.shelf_names), but=memory.seq)
+    seqs = likely_neighbours(KEYWORDS, gist.terms, KEYWORDS.partitions(allowed.partition_names), but=memory.seq)
     scored = [
         (overlap(gist.terms, theirs.terms), other.seq, other)
         for other in Memory.numbered(allowed.accept(seqs))

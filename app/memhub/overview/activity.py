@@ -9,7 +9,7 @@ from memhub.core.operation import AllProjects, Effect, Limit, operation
 from memhub.projects.models import project_names
 from memhub.store.activity import Activity, latest_seq
 from memhub.store.labels import label
-from memhub.store.records import Ref
+from memhub.store.records import Ref, in_scope
 
 _PAGE = 200
 
@@ -52,17 +52,16 @@ def list_activity(
     limit: Limit = 20,
 ) -> Events:
     """List recent changes, newest first."""
-    query = Activity.select().where(Activity.seq > after).order_by(Activity.seq.desc()).limit(limit)
-    if not (all_projects or call.scope.is_open):
-        query = query.where(Activity.project_id.is_null() | (Activity.project_id == call.scope.project_id))
+    scope, values = in_scope(call, all_projects)
+    found = Activity.where(f"seq > ? AND {scope} ORDER BY seq DESC LIMIT ?", after, *values, limit)
     names = project_names()
-    return Events([_event(row, names.get(row.project_id, "")) for row in query])
+    return Events([_event(row, names.get(row.project_id, "")) for row in found])
 
 
 @operation("activity.since", Effect.READ, internal=True)
 def since(call: Call, after: int) -> Changes:
     """Activity in the order it happened, for those who follow it live."""
-    rows = Activity.select().where(Activity.seq > after).order_by(Activity.seq).limit(_PAGE)
+    rows = Activity.where("seq > ? ORDER BY seq LIMIT ?", after, _PAGE)
     return Changes([Change(**_fields(row)) for row in rows], latest_seq())
 
 

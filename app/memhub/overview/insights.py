@@ -8,16 +8,15 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from memhub.automation.lookup import in_scope
 from memhub.automation.models import LIVE, Job, Run
 from memhub.automation.runs.operations import seconds_of
 from memhub.briefing import show as showing
-from memhub.collab import fields
 from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.operation import Effect, operation
 from memhub.core.text import at_most
 from memhub.store.database import sql
+from memhub.store.records import in_scope
 
 _FAILURES_SHOWN = 10
 
@@ -68,15 +67,15 @@ def show(call: Call, *, days: Annotated[int, Meta(ge=1, le=365), "How far back t
     """Show success rates, durations and failure causes of dispatched runs, and memory use by tool."""
     today = datetime.now().astimezone().replace(hour=0, minute=0, second=0, microsecond=0)
     since = clock.stamp(today - timedelta(days=days - 1))
-    ended = (Run.kind == "dispatch") & (Run.created_at >= since) & (Run.outcome != "abandoned")
-    runs = list(in_scope(call, Run).where(ended).order_by(Run.seq))
+    scope, values = in_scope(call)
+    ended = "kind = 'dispatch' AND created_at >= ? AND outcome != 'abandoned'"
+    runs = Run.where(f"{ended} AND {scope} ORDER BY seq", since, *values)
     by_tool: dict[str, list[Run]] = defaultdict(list)
     by_day: dict[str, list[Run]] = {str(today.date() - timedelta(days=back)): [] for back in reversed(range(days))}
     for run in runs:
         by_tool[run.tool].append(run)
         by_day.get(str(datetime.fromisoformat(run.created_at).astimezone().date()), []).append(run)
     failures = sorted(_failures(call, runs, since), key=lambda failure: failure.created_at, reverse=True)
-    scope, values = fields.in_scope(call)
     counted = f"SELECT status, count(*) FROM task WHERE kind = 'task' AND deleted_at IS NULL AND {scope} GROUP BY 1"
     return Insights(
         days=days,
@@ -87,7 +86,7 @@ def show(call: Call, *, days: Annotated[int, Meta(ge=1, le=365), "How far back t
         failures=failures[:_FAILURES_SHOWN],
         memory=_memory_use(call, since),
         tasks=dict(sql(counted, *values).fetchall()),
-        queue=dict(Counter(job.state for job in in_scope(call, Job).where(Job.state.in_(LIVE)))),
+        queue=dict(Counter(job.state for job in Job.where(f"state IN {LIVE} AND {scope}", *values))),
     )
 
 
@@ -101,16 +100,17 @@ def _tally(name: str, runs: list[Run]) -> Tally:
 
 def _failures(call: Call, runs: list[Run], since: str) -> list[Failure]:
     """Failed runs, and jobs that failed before any run, as when the tool is missing."""
-    never_ran = Job.id.not_in(Run.select(Run.job_id).where(Run.job_id.is_null(False)))
-    jobs = in_scope(call, Job).where((Job.state == "failed") & (Job.created_at >= since) & never_ran)
+    scope, values = in_scope(call)
+    never_ran = "id NOT IN (SELECT job_id FROM run WHERE job_id IS NOT NULL)"
+    jobs = Job.where(f"state = 'failed' AND created_at >= ? AND {never_ran} AND {scope}", since, *values)
     return [
         *(Failure(r.id, r.task_id, r.tool, r.cause, at_most(r.detail, 300), r.created_at) for r in runs if r.cause),
-        *(Failure(None, j.task_id, j.tool, j.cause, at_most(j.detail, 300), j.updated_at) for j in jobs),
+        *(Failure(None, j.task_id, j.tool, j.cause or "error", at_most(j.detail, 300), j.updated_at) for j in jobs),
     ]
 
 
 def _memory_use(call: Call, since: str) -> list[MemoryUse]:
-    scope, values = fields.in_scope(call)
+    scope, values = in_scope(call)
     kept_states = "state IN ('active', 'archived', 'superseded', 'revoked')"  # Naming them lets it use the index.
     saving = f"SELECT author, count(*) FROM memory WHERE {kept_states} AND created_at >= ? AND {scope} GROUP BY 1"
     saved, told = Counter(dict(sql(saving, since, *values).fetchall())), Counter[str]()

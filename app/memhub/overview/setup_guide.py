@@ -64,7 +64,7 @@ def reopen(call: Call, *, afresh: Annotated[bool, "Ask for another first memory.
 
 def _trial() -> Trial | None:
     id, since = local.get(_TRIAL, (None, None))
-    found = Memory.where_sql("id = ? AND +state = 'active'", id)
+    found = Memory.where("id = ? AND +state = 'active'", id)
     if not found:
         return None
     first = sql(

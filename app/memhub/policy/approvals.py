@@ -37,7 +37,7 @@ def draft(kind: Kind, digest: str, subject: str, requester: str, **more: Any) ->
 
 def ask(call: Call, wanted: Approval) -> Approval:
     """Put a request before the user, unless the same one is already waiting."""
-    if (before := latest(wanted.fingerprint)) and before.standing in OPEN:
+    if (before := latest(wanted.fingerprint)) and before.current_status in OPEN:
         return before
     wanted.save(force_insert=True)
     call.touch("requested", "approval", wanted.id, wanted.project_id)
@@ -68,7 +68,7 @@ def accept_own(command: Command, project_id: str | None) -> None:
     if is_approved(command, project_id):
         return
     before = command_approval(command, project_id)
-    approval = before if before and before.standing in OPEN else command_draft(command, project_id, PERSON, None)
+    approval = before if before and before.current_status in OPEN else command_draft(command, project_id, PERSON, None)
     approval.status, approval.expires_at = "approved", None
     approval.decided_by, approval.decided_at = PERSON, clock.now()
     approval.save()

@@ -44,7 +44,8 @@ class Command(Strict):
             return f"spec:{self.id}"
         words = [*(f"{name}={shlex.quote(value)}" for name, value in self.env.items())]
         words.append(shlex.join([self.command, *self.args]))
-        words += ["<changed files>"] * (self.source == "changed-files")
+        if self.source == "changed-files":
+            words.append("<changed files>")
         return " ".join(words) + (f"  (in {self.cwd})" if self.cwd else "")
 
 

@@ -16,14 +16,14 @@ from memhub.members.membership import roles_of
 from memhub.policy import approvals, rules
 from memhub.policy.models import Approval
 from memhub.policy.rules import Reach, Ruling
-from memhub.projects.resolve import sight
+from memhub.projects.resolve import identify_project
 from memhub.store.database import sql, writing
 from memhub.store.labels import find_ref
 from memhub.store.records import to_json
 
 # These write only a note of what was read.
 _READING = ("message.read", "client.models")
-# Whatever its role, an agent can answer for a job or a review that it was given, and ask for leave.
+# Whatever its role, an agent can answer for a job or a review that it was given, and ask for permission.
 _EVERY_ROLE = ("approval.request", "dispatch.progress", "workflow.review")
 # Whoever may change anything can keep a record of that work.
 _WITH_ANY_PERMISSION = ("run.*", "lesson.propose")
@@ -35,7 +35,7 @@ _SHOWN_LENGTH = 2000
 Target = tuple[str | None, Reach]
 
 
-def vet(call: Call, operation: Operation, values: dict[str, Any]) -> None:
+def authorise(call: Call, operation: Operation, values: dict[str, Any]) -> None:
     holder = presence.identify(call)
     targets = list(_targets(call, operation, values, holder))
     ruling, project_id = rule_on(holder, operation, targets), targets[0][0]
@@ -101,8 +101,8 @@ def _targets(call: Call, operation: Operation, values: dict[str, Any], holder: H
     if not any(rule.project_id or rule.scope != "all" for rule in own):
         yield call.scope.project_id, "all"
         return
-    sighting = sight(None, call.caller.folder)
-    here = sighting.scope().project_id if sighting else None
+    project_ref = identify_project(None, call.caller.folder)
+    here = project_ref.scope().project_id if project_ref else None
     records = list(_records(values))
     for record in records:
         is_own = holder.name in (record.get("author"), record.get("worker"), record.get("assignee"))
@@ -130,10 +130,10 @@ def _records(values: dict[str, Any]) -> Iterator[dict[str, Any]]:
 def _approval(
     call: Call, operation: Operation, values: dict[str, Any], project_id: str | None, ruling: Ruling
 ) -> Approval:
-    """The standing answer to exactly this request, or a new and unsaved request."""
+    """The answer so far to exactly this request, or a new and unsaved request."""
     digest = approvals.fingerprint("operation", call.caller.name, operation.name, call.scope.name, values)
     before = approvals.latest(digest)
-    if before and before.standing != "expired" and not before.used_at:
+    if before and before.current_status != "expired" and not before.used_at:
         return before
     shown = [f"{name}: {value if isinstance(value, str) else to_json(value)}" for name, value in values.items()]
     subject = "\n".join([operation.name, *shown])[:_SHOWN_LENGTH]
@@ -159,7 +159,7 @@ def _refused(name: str, ruling: Ruling, approval: Approval | None) -> Refused:
             name=name,
             because=ruling.because,
         )
-    if approval.standing in ("rejected", "needs_changes"):
+    if approval.current_status in ("rejected", "needs_changes"):
         return Refused("The user did not approve {name} ({id}). {note}", name=name, id=approval.id, note=approval.note)
     return Refused(
         "{name} needs the user's approval: {because}. They have been asked ({id}); repeat the call once they agree.",

@@ -49,10 +49,10 @@ class Approval(LocalRow):
     used_at = peewee.TextField(null=True)
 
     @property
-    def standing(self) -> str:
+    def current_status(self) -> str:
         """Its status, with expiry judged now."""
         return "expired" if self.expires_at and self.expires_at <= clock.now() else str(self.status)
 
     @property
     def is_granted(self) -> bool:
-        return self.standing in ("approved", "waived") and not self.used_at
+        return self.current_status in ("approved", "waived") and not self.used_at

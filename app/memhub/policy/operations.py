@@ -4,7 +4,6 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from memhub.automation.lookup import find, in_scope
 from memhub.collab import addresses, presence
 from memhub.collab.models import Holder
 from memhub.core.call import PERSON, Call
@@ -18,6 +17,7 @@ from memhub.policy.models import Decision, PolicyRule, Refusal
 from memhub.policy.rules import EVERYONE, PACKS, Reach, Ruling, priority_for
 from memhub.projects.models import project_names
 from memhub.projects.resolve import named_project
+from memhub.store.records import in_scope
 
 Actor = Annotated[str, "A tool or agent, role:NAME, team:NAME, session:TOOL:ID, or * for every agent."]
 OnlyIn = Annotated[str | None, "Only in this project. Default: in all."]
@@ -114,7 +114,7 @@ def add(
 @operation("policy.delete", Effect.DESTROY, person_only=True)
 def delete(call: Call, id: Annotated[str, "The rule's id."]) -> Deleted:
     """Delete a rule."""
-    rule = find(PolicyRule, id)
+    rule = PolicyRule.find(id)
     rule.delete_instance()
     call.touch("removed", "policy_rule", rule.id, rule.project_id)
     return Deleted([rule.id])
@@ -123,13 +123,13 @@ def delete(call: Call, id: Annotated[str, "The rule's id."]) -> Deleted:
 @operation("policy.show", Effect.READ)
 def show(call: Call, id: Annotated[str, "The rule's id."]) -> RuleView:
     """Show a rule."""
-    return _view(find(PolicyRule, id))
+    return _view(PolicyRule.find(id))
 
 
 @operation("policy.list", Effect.READ)
 def list_rules(call: Call) -> Rules:
     """List the rules, newest first, and the defaults."""
-    return Rules([_view(rule) for rule in PolicyRule.select().order_by(PolicyRule.seq.desc())], ACTIONS)
+    return Rules([_view(rule) for rule in PolicyRule.where("1 ORDER BY seq DESC")], ACTIONS)
 
 
 @operation("policy.check", Effect.READ, scoped=True)
@@ -160,7 +160,8 @@ def check(
 @operation("policy.why", Effect.READ, scoped=True)
 def why(call: Call, *, limit: Limit = 20) -> Refusals:
     """List the latest requests that policy stopped, each with the rule that did it."""
-    found = in_scope(call, Refusal).order_by(Refusal.seq.desc()).limit(limit)
+    scope, values = in_scope(call)
+    found = Refusal.where(f"{scope} ORDER BY seq DESC LIMIT ?", *values, limit)
     return Refusals([RefusalView(r.created_at, r.actor, r.operation, r.decision, r.because, r.rule_id) for r in found])
 
 
@@ -190,7 +191,7 @@ def detach(call: Call, pack: PackName, actor: Actor, *, project: OnlyIn = None) 
     if pack not in PACKS:
         raise unknown("pack", pack, PACKS)
     # As it is listed, since the role or conversation may be gone.
-    listed = {addresses.shown(rule.actor): rule.actor for rule in PolicyRule.select()}
+    listed = {addresses.shown(rule.actor): rule.actor for rule in PolicyRule.where()}
     project_id = named_project(call, project)
     if not _detach(listed.get(actor) or _actor(call, actor), project_id, [pack]):
         raise NotFound("{name} does not have that pack there. List the packs to see who does.", name=actor)
@@ -232,7 +233,7 @@ def _view(rule: PolicyRule) -> RuleView:
 
 
 def _pack_view(name: str) -> PackView:
-    pack, views = PACKS[name], map(_view, PolicyRule.select().where(PolicyRule.pack == name))
+    pack, views = PACKS[name], map(_view, PolicyRule.where("pack = ?", name))
     attached = dict.fromkeys(Attachment(rule.actor, rule.project, rule.project_id) for rule in views)
     deny, ask = ([action for action, said in pack.decisions().items() if said == each] for each in ("deny", "ask"))
     return PackView(name, pack.description, deny, ask, pack.repairs, list(attached))

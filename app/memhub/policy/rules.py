@@ -49,7 +49,7 @@ def rules_for(holder: Holder) -> list[PolicyRule]:
     agent = Agent.called(holder.name)
     groups = [group.address for kind in (Role, Team) for group in groups_of(agent, kind)] if agent else []
     actors = {actor.casefold() for actor in (EVERYONE, holder.name, holder.address, *groups)}
-    return [rule for rule in PolicyRule.raw("SELECT * FROM policy_rule") if rule.actor.casefold() in actors]
+    return [rule for rule in PolicyRule.where() if rule.actor.casefold() in actors]
 
 
 def winner(rules: Sequence[PolicyRule], names: Sequence[str], project_id: str | None, reach: Reach) -> Ruling | None:

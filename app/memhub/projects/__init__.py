@@ -1,1 +1,5 @@
-"""Projects: which one a folder belongs to, and the registry of them."""
+"""The `project` commands, and which project a folder belongs to.
+
+`place` reads the disk, `resolve` finds or makes the project, and `callers` does so for a call. A checkout is one folder
+of a project on this device. `project merge`, `unfiled` and `file` move records, and are in `transfer/`.
+"""

@@ -15,7 +15,7 @@ from memhub.projects.facts import RepositoryFacts, current_facts
 from memhub.projects.models import Project, all_projects, folders_of
 from memhub.projects.operations import ProjectName, changing, give_name
 from memhub.projects.place import Place, locate, same_folder
-from memhub.projects.resolve import Sighting, project_of, sight_folder
+from memhub.projects.resolve import ProjectRef, identify_folder, project_of
 from memhub.projects.views import ProjectView, view
 from memhub.store.database import sql
 
@@ -33,14 +33,14 @@ def init(
 ) -> Initialised:
     """Make a folder a project, and read its repository's facts. Running it again does no harm."""
     path, place = _locate(call, folder)
-    sighting = (sight_folder(str(path)) or Sighting(place=place)).prepared()
+    project_ref = (identify_folder(str(path)) or ProjectRef(place=place)).prepared()
     with call.transaction():
-        known = sighting.find()
-        if known is None and name and (waiting := Sighting(name=name).find()) and _is_free(waiting):
-            _bind(call, known := waiting, Checkout().note(place, sighting.root_commit), DECLARED)
+        known = project_ref.find()
+        if known is None and name and (waiting := ProjectRef(name=name).find()) and _is_free(waiting):
+            _bind(call, known := waiting, Checkout().note(place, project_ref.root_commit), DECLARED)
             known.commit(call, "identified", quiet=True)
-        scope = sighting.register(call)
-        if (checkout := sighting.checkout()) and checkout.basis == FOUND:
+        scope = project_ref.register(call)
+        if (checkout := project_ref.checkout()) and checkout.basis == FOUND:
             checkout.basis = DECLARED
             checkout.save()
         project = Project.find(scope.project_id or "")
@@ -59,7 +59,7 @@ def bind_folder(call: Call, name: ProjectName, folder: Folder = ".") -> ProjectV
     path, place = _locate(call, folder)
     is_whole = same_folder(path, place.root) and (place.root == place.main or place.main == place.git_folder)
     place = place if is_whole else Place(path, path)
-    before, root_commit = sight_folder(str(path)), place.root_commit()
+    before, root_commit = identify_folder(str(path)), place.root_commit()
     former = before and before.find()
     with changing(call, name, N_("edited")) as project:
         checkout = checkout_at(place)

@@ -6,7 +6,6 @@ An agent that is in none saves to the unfiled project. It saves for every projec
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,7 +17,7 @@ from memhub.projects.checkouts import BOUND, DECLARED, PART, all_checkouts, note
 from memhub.projects.folders import is_tools_own, subfolders
 from memhub.projects.models import UNFILED, Project, all_projects
 from memhub.projects.place import Place, holds, locate, repository_at
-from memhub.projects.resolve import Sighting, belongs_in, is_named, is_path, sight_folder, sight_named
+from memhub.projects.resolve import ProjectRef, belongs_in, identify_folder, identify_named, is_named, is_path
 from memhub.store.database import sql
 
 # The operations that keep something in the caller's project.
@@ -39,7 +38,7 @@ _MAX_PATHS = 20
 @dataclass(frozen=True)
 class Whereabouts:
     # None if the call is about no project in particular.
-    sighting: Sighting | None
+    project_ref: ProjectRef | None
     # The folders whose projects a read covers too.
     workspace: Sequence[Path] = ()
     is_save: bool = False
@@ -47,7 +46,7 @@ class Whereabouts:
     is_nowhere: bool = False
 
     def scope(self) -> Scope:
-        scope = self.sighting.scope() if self.sighting else Scope()
+        scope = self.project_ref.scope() if self.project_ref else Scope()
         if self.is_nowhere and not self.is_save:
             scope = scope._replace(name=None, is_open=True)
         members = tuple(id for id in _projects_in(self.workspace) if id != scope.project_id)
@@ -63,7 +62,7 @@ def placed(call: Call, hooks_folder: Callable[[], str | None]) -> Caller:
         folder = caller.repository if os.path.lexists(caller.repository) else folder
     if folder and caller.is_agent and _is_tools_own(call, folder):
         folder = None
-    is_lost = folder is None or not _sight_last_known(folder)
+    is_lost = folder is None or not _identify_last_known(folder)
     if is_lost and not caller.roots and (caller.via == "mcp" or (folder and not os.path.lexists(folder))):
         named = hooks_folder()
         folder = named if named and not _is_tools_own(call, named) else folder
@@ -74,16 +73,16 @@ def whereabouts(call: Call, operation: str, named: str | None, values: Mapping[s
     caller = call.caller
     is_for_all = str(values.get("to") or "all").strip().lower() == "all" and not values.get("reply_to")
     is_save = operation in _SAVES or (operation in _SENDS and is_for_all)
-    here = _sight_last_known(caller.folder) if caller.folder else None
+    here = _identify_last_known(caller.folder) if caller.folder else None
     folders = caller.roots or ([caller.folder] if here and caller.folder else [])
     workspace = [Path(os.path.realpath(folder)) for folder in folders]
     if is_named(named):
         name = (named or "").strip()
-        if sighting := here if name == "." else sight_named(name, caller.folder):
-            is_folder = is_path(name) and sighting.place
-            return Whereabouts(sighting, [typed_path(name, caller.folder).resolve()] if is_folder else (), is_save)
+        if project_ref := here if name == "." else identify_named(name, caller.folder):
+            is_folder = is_path(name) and project_ref.place
+            return Whereabouts(project_ref, [typed_path(name, caller.folder).resolve()] if is_folder else (), is_save)
         if not caller.is_agent:
-            return Whereabouts(Sighting(), is_save=is_save)
+            return Whereabouts(ProjectRef(), is_save=is_save)
         here, workspace = None, []
     # A person outside any project saves for all of them, but not one whose folder has just been deleted.
     is_nowhere = not here and (caller.is_agent or bool(caller.folder and not os.path.lexists(caller.folder)))
@@ -93,7 +92,7 @@ def whereabouts(call: Call, operation: str, named: str | None, values: Mapping[s
     if is_nowhere and operation.startswith("state.") and _is_global_value(values.get("key")):
         return Whereabouts(None)
     if is_nowhere and (is_save or operation.startswith(_LOOKUPS) or (workspace and operation.startswith(_LISTS))):
-        return Whereabouts(Sighting(UNFILED), workspace, is_save, is_nowhere=True)
+        return Whereabouts(ProjectRef(UNFILED), workspace, is_save, is_nowhere=True)
     return Whereabouts(here, workspace, is_save)
 
 
@@ -113,17 +112,11 @@ def explain_save(call: Call, where: Whereabouts, project_id: str | None) -> None
         )
 
 
-@contextmanager
-def noting_checkout(call: Call, sighting: Sighting | None) -> Iterator[None]:
-    """Under the write lock: note which checkout the records that are made meanwhile come from."""
-    last = "SELECT coalesce(max(seq), 0) FROM revision"
-    (before,) = sql(last).fetchone()
-    yield
-    if sql(last).fetchone() == (before,):
-        return
-    if not (sighting and sighting.place) and call.caller.folder:
-        sighting = sight_folder(call.caller.folder)
-    if sighting and (checkout := sighting.checkout()):
+def note_checkout(call: Call, project_ref: ProjectRef | None, before: int) -> None:
+    """Under the write lock: note which checkout the revisions after the one numbered `before` come from."""
+    if not (project_ref and project_ref.place) and call.caller.folder:
+        project_ref = identify_folder(call.caller.folder)
+    if project_ref and (checkout := project_ref.checkout()):
         note_saved(checkout, before)
 
 
@@ -134,27 +127,27 @@ def _is_global_value(key: str | None) -> bool:
 
 
 def _is_tools_own(call: Call, folder: str) -> bool:
-    sighting = sight_folder(folder)
-    place = sighting.place if sighting else None
-    if sighting is None or place is None or place.git_folder:
+    project_ref = identify_folder(folder)
+    place = project_ref.place if project_ref else None
+    if project_ref is None or place is None or place.git_folder:
         return False
     if not (holds(call.home.root.resolve(), place.root) or is_tools_own(place.root, call.caller.name)):
         return False
-    checkout = sighting.checkout()
+    checkout = project_ref.checkout()
     return not (checkout and checkout.basis in (DECLARED, BOUND, PART))
 
 
-def _sight_last_known(folder: str) -> Sighting | None:
+def _identify_last_known(folder: str) -> ProjectRef | None:
     """For a folder that has been deleted: the project that it was, or the repository that it was in."""
     if os.path.lexists(folder):
-        return sight_folder(folder)
+        return identify_folder(folder)
     path = Path(os.path.realpath(folder))
     for above in (path, *path.parents):
         if os.path.lexists(above):
-            sighting = sight_folder(str(above))
-            return sighting if sighting and sighting.place and sighting.place.git_folder else None
+            project_ref = identify_folder(str(above))
+            return project_ref if project_ref and project_ref.place and project_ref.place.git_folder else None
         if checkout := noted_at(above):
-            return Sighting(name=checkout.project_id)
+            return ProjectRef(name=checkout.project_id)
     return None
 
 
@@ -169,7 +162,7 @@ def _projects_in(workspace: Sequence[Path]) -> list[str]:
     places = [place for each in clones if each not in folders and (place := repository_at(each)) and place.remote]
     places += filter(None, (locate(str(each)) for each in (*folders, *(workspace if len(workspace) > 1 else ()))))
     projects: list[Project] = all_projects() if places else []
-    found = (Sighting(place=place).find(projects) for place in places if not _is_submodule(place))
+    found = (ProjectRef(place=place).find(projects) for place in places if not _is_submodule(place))
     return list(dict.fromkeys(project.id for project in found if project))
 
 
@@ -178,15 +171,15 @@ def _is_submodule(place: Place) -> bool:
 
 
 def _subject(
-    caller: Caller, here: Sighting | None, workspace: Sequence[Path], values: Mapping[str, Any]
-) -> Sighting | None:
+    caller: Caller, here: ProjectRef | None, workspace: Sequence[Path], values: Mapping[str, Any]
+) -> ProjectRef | None:
     """The one project in the workspace that a save is about, going by its files, what it replaces, or its words."""
     if found := _only_project(values.get("files") or (), caller, here, workspace):
         return found
     for id in values.get("replaces") or ():
         replaced = sql("SELECT project_id FROM memory WHERE id >= ?1 AND id < ?1 || '~'", clean_id(id)).fetchall()
         if len(replaced) == 1 and replaced[0][0] and (here is None or replaced[0][0] in _projects_in(workspace)):
-            return Sighting(name=replaced[0][0])
+            return ProjectRef(name=replaced[0][0])
     if values.get("files"):
         return None
     words = " ".join(str(values.get(name) or "") for name in ("entity", "title", "text"))[:4000]
@@ -196,8 +189,8 @@ def _subject(
 
 
 def _only_project(
-    paths: Sequence[str], caller: Caller, here: Sighting | None, workspace: Sequence[Path]
-) -> Sighting | None:
+    paths: Sequence[str], caller: Caller, here: ProjectRef | None, workspace: Sequence[Path]
+) -> ProjectRef | None:
     owners = {}
     for path in (path for given in paths[:_MAX_PATHS] for path in _meanings(given, caller, workspace)):
         if here is None or any(holds(top, path) for top in workspace):
@@ -217,16 +210,16 @@ def _meanings(given: str, caller: Caller, workspace: Sequence[Path]) -> Iterator
             yield path
 
 
-def _owner(path: Path, workspace: Sequence[Path]) -> Sighting | None:
+def _owner(path: Path, workspace: Sequence[Path]) -> ProjectRef | None:
     folder = path if os.path.isdir(path) else path.parent  # noqa: PTH112 - Path.is_dir raises on odd names
-    sighting = sight_folder(str(folder))
-    if sighting is None or sighting.place is None or _is_submodule(sighting.place):
+    project_ref = identify_folder(str(folder))
+    if project_ref is None or project_ref.place is None or _is_submodule(project_ref.place):
         return None
-    if sighting.place.git_folder or sighting.checkout():
-        return sighting
+    if project_ref.place.git_folder or project_ref.checkout():
+        return project_ref
     top = next((top for top in workspace if holds(top, folder)), None)
     if top is None or len(workspace) > 1:
-        return sight_folder(str(top)) if top else None
+        return identify_folder(str(top)) if top else None
     if folder == top or belongs_in(folder, top):
         return None
-    return sight_folder(str(top / folder.parts[len(top.parts)]))
+    return identify_folder(str(top / folder.parts[len(top.parts)]))

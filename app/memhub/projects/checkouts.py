@@ -98,11 +98,11 @@ class Change(NamedTuple):
 
 
 def all_checkouts() -> list[Checkout]:
-    return Checkout.where_sql("NOT is_gone ORDER BY seq")
+    return Checkout.where("NOT is_gone ORDER BY seq")
 
 
 def checkouts_of(project_id: str) -> list[Checkout]:
-    return Checkout.where_sql("project_id = ? AND NOT is_gone ORDER BY seq", project_id)
+    return Checkout.where("project_id = ? AND NOT is_gone ORDER BY seq", project_id)
 
 
 def noted_at(folder: Path) -> Checkout | None:
@@ -118,7 +118,7 @@ def checkout_at(place: Place) -> Checkout | None:
     """The known checkout that this folder is, even under a new name."""
     if (noted := noted_at(place.main)) and noted.is_still(place):
         return noted
-    renamed = Checkout.where_sql("inode = ? AND birth != '' AND basis != ?", _inode(place.main), PART)
+    renamed = Checkout.where("inode = ? AND birth != '' AND basis != ?", _inode(place.main), PART)
     return next((each for each in renamed if each.birth == birth(place.main) and each.is_still(place)), None)
 
 

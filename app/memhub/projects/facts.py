@@ -4,11 +4,10 @@ import msgspec
 from msgspec import Struct
 
 from memhub.core.call import Call, Scope
-from memhub.projects.bookkeeping import write_if_possible
 from memhub.projects.manifests import Fact, read_facts
 from memhub.projects.models import project_root
-from memhub.store.database import insert, sql
-from memhub.system.processes import git_output
+from memhub.store.database import best_effort_write, insert, sql
+from memhub.system.git import git_output
 
 _KEPT_COMMITS = 200
 
@@ -32,7 +31,7 @@ def current_facts(call: Call, scope: Scope) -> RepositoryFacts | None:
     facts = read_facts(root, commit)
     if facts is None:
         return None
-    write_if_possible(call, lambda: _keep(commit, facts))
+    best_effort_write(call, lambda: _keep(commit, facts))
     return RepositoryFacts(str(root), commit, facts)
 
 

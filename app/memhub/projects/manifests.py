@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from memhub.core.text import N_
 from memhub.store.labels import shorten
-from memhub.system.processes import git_output
+from memhub.system.git import git_output
 
 _MAX_FILE_BYTES = 64 * 1024
 _MAX_VALUE_LENGTH = 300

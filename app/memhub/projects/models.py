@@ -88,7 +88,7 @@ class Project(Record):
 
 
 def all_projects() -> list[Project]:
-    return Project.where_sql("deleted_at IS NULL AND merged_into IS NULL ORDER BY seq")
+    return Project.where("merged_into IS NULL ORDER BY seq")
 
 
 def refuse_unfiled(project_id: str | None) -> None:

@@ -11,7 +11,7 @@ from memhub.core.errors import Conflict, InvalidInput, NotFound
 from memhub.core.operation import Effect, operation
 from memhub.core.text import N_
 from memhub.projects.models import UNFILED, Project, all_projects, refuse_unfiled
-from memhub.projects.resolve import Sighting, check_name, require_project
+from memhub.projects.resolve import ProjectRef, check_name, require_project
 from memhub.projects.views import ProjectView, view
 from memhub.store import links
 
@@ -45,7 +45,7 @@ def show(call: Call, name: ProjectName = ".") -> ProjectView:
 @operation("project.add", Effect.WRITE)
 def add(call: Call, name: Annotated[str, "Its name."], *, description: Description = "") -> ProjectView:
     """Add a project by name alone. It joins the repository of that name when a tool first saves there."""
-    project = Project.find(Sighting(name=free_name(name)).register(call).project_id or "")
+    project = Project.find(ProjectRef(name=free_name(name)).register(call).project_id or "")
     if description.strip():
         project.description = description.strip()
         project.commit(call, "described", quiet=True)

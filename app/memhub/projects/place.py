@@ -8,7 +8,7 @@ from pathlib import Path
 
 from memhub.core.paths import typed_path
 from memhub.projects.addresses import local_path, normalise_remote
-from memhub.system.processes import git_output
+from memhub.system.git import git_output
 
 _CATCH_ALL_FOLDERS = ("Desktop", "Documents", "Downloads")
 _TEMPORARY_FOLDERS = ("/tmp", "/private/tmp", "/var/tmp")

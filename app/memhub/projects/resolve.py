@@ -29,7 +29,7 @@ MAX_NAME_LENGTH = 100
 
 
 @dataclass(frozen=True)
-class Sighting:
+class ProjectRef:
     """A project as a call described it: by folder, by name, or (with neither) as global."""
 
     name: str | None = None
@@ -148,11 +148,11 @@ def awaits_a_folder(project: Project) -> bool:
     return sql(made_here, project.id, local.device_id()).fetchone() is not None
 
 
-def sight(name: str | None, folder: str | None) -> Sighting | None:
+def identify_project(name: str | None, folder: str | None) -> ProjectRef | None:
     """What a `project` argument and the caller's folder point to, ready to be registered; None if to nothing."""
     if is_named(name):
-        return (sight_named(name, folder) or Sighting()).prepared()
-    here = sight_folder(folder) if folder else None
+        return (identify_named(name, folder) or ProjectRef()).prepared()
+    here = identify_folder(folder) if folder else None
     return here.prepared() if here else None
 
 
@@ -160,37 +160,37 @@ def is_named(name: str | None) -> bool:
     return bool(_tidied(name))
 
 
-def sight_named(name: str | None, folder: str | None) -> Sighting | None:
+def identify_named(name: str | None, folder: str | None) -> ProjectRef | None:
     """What a `project` argument points to; None if it is a folder that is no project's."""
     name = _tidied(name)
     if name.casefold() in (GLOBAL, UNFILED):
-        return Sighting(UNFILED) if name.casefold() == UNFILED else Sighting()
+        return ProjectRef(UNFILED) if name.casefold() == UNFILED else ProjectRef()
     if is_path(name):
         target = typed_path(name, folder)
         if not target.is_dir():
             raise InvalidInput("There is no folder {path}. Give a project's name or an existing folder.", path=name)
-        return sight_folder(str(target))
-    here = sight_folder(folder) if folder else None
+        return identify_folder(str(target))
+    here = identify_folder(folder) if folder else None
     if here and here.place:
         current = here.find()
         if current.is_called(name) if current else here.place.name.casefold() == name.casefold():
             return here
-    return Sighting(name=name)
+    return ProjectRef(name=name)
 
 
-def sight_folder(folder: str) -> Sighting | None:
+def identify_folder(folder: str) -> ProjectRef | None:
     place = locate(folder)
     if place is None:
         return None
     if place.git_folder is None:
-        return Sighting(place=_enclosing_plain_folder(place))
-    return Sighting(place=_enclosing_part(typed_path(folder).resolve(), place) or place)
+        return ProjectRef(place=_enclosing_plain_folder(place))
+    return ProjectRef(place=_enclosing_part(typed_path(folder).resolve(), place) or place)
 
 
 def require_project(name: str, folder: str | None) -> Project:
     """The existing project with this name, id or folder."""
-    sighting = sight(name, folder)
-    if project := sighting and sighting.find():
+    project_ref = identify_project(name, folder)
+    if project := project_ref and project_ref.find():
         return project
     raise unknown("project", name, (project.name for project in all_projects()))
 
@@ -222,7 +222,7 @@ def _tidied(name: str | None) -> str:
 
 def keep_unfiled(call: Call) -> None:
     """What is unfiled is kept in a project of its own, so that it travels as anything does and reaches no other."""
-    project = next(iter(Project.where_sql("id = ?", UNFILED)), None)
+    project = Project.ever_with_id(UNFILED)
     if project is None:
         Project(id=UNFILED, name=UNFILED, key=f"name:{UNFILED}#{UNFILED}").commit(call, "added", quiet=True)
     elif project.merged_into:  # An older version takes it for an ordinary project.

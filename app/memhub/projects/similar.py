@@ -14,7 +14,7 @@ from memhub.projects.checkouts import BOUND, PART, Checkout, all_checkouts
 from memhub.projects.folders import holds_projects
 from memhub.projects.models import UNFILED, Project, all_projects
 from memhub.projects.place import holds
-from memhub.projects.resolve import Sighting
+from memhub.projects.resolve import ProjectRef
 from memhub.projects.views import ProjectView, view
 from memhub.store.database import sql
 
@@ -45,14 +45,14 @@ def similar(call: Call) -> Pairs:
     return Pairs([Pair(view(newer), view(older), why) for newer, older, why in _doubts(projects, projects)])
 
 
-def mention_doubt(call: Call, sighting: Sighting) -> None:
-    """Say so if the call's project, or the one that its folder would become, is kept apart from a likely twin."""
+def mention_doubt(call: Call, project_ref: ProjectRef) -> None:
+    """Say so if the call's project, or the one that its folder would become, is kept apart from a likely duplicate."""
     projects = _by_age()
     own = next((project for project in projects if project.id == call.scope.project_id), None)
-    if own is None and sighting.place and not call.scope.project_id and projects:
-        own = Project(name=sighting.place.name, root_commit=sighting.root_commit)
-        own.key = sighting.place.key(own.root_commit)
-        if sighting.place.git_folder and (doubt := next(_doubts([own], [*projects, own]), None)):
+    if own is None and project_ref.place and not call.scope.project_id and projects:
+        own = Project(name=project_ref.place.name, root_commit=project_ref.root_commit)
+        own.key = project_ref.place.key(own.root_commit)
+        if project_ref.place.git_folder and (doubt := next(_doubts([own], [*projects, own]), None)):
             call.notice(
                 "This folder may be the same project as {name}, and is kept apart until the user says so with: "
                 "memhub project bind {id}",
@@ -74,7 +74,7 @@ def mention_doubt(call: Call, sighting: Sighting) -> None:
 
 
 def are_told_apart(one: Project, other: Project) -> bool:
-    """Any relation between two projects says that they are two, even if either has since taken in a twin."""
+    """Any relation between two projects says that they are two, even if either has since taken in a duplicate."""
     ids = "(SELECT id FROM project WHERE {} IN (id, merged_into))"
     first, second = ids.format("?1"), ids.format("?2")
     ends = f"source_id IN {first} AND target_id IN {second} OR source_id IN {second} AND target_id IN {first}"

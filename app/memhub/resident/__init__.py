@@ -1,1 +1,4 @@
-"""What only the resident app does: hold the single-instance lock, watch the store, and run background jobs."""
+"""What only the running app does.
+
+`service` holds the single-instance lock, `changes` watches the store, and `scheduler` runs the `jobs`.
+"""

@@ -1,4 +1,4 @@
-"""The background jobs. Each is an ordinary operation, so each can also be run as a command."""
+"""The background jobs. Each is an operation; those that are not internal are commands too."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from memhub.search.encoder import Encoded, Encoder, Floats
-from memhub.search.index import Shelves
+from memhub.search.index import Partitions
 from memhub.search.keywords import Accept, KeywordMatch, KeywordQuery, take_accepted
 from memhub.search.matrix import Matrix, matrix_of
 from memhub.search.ranking import SHORTLIST, Ranked, is_strong
@@ -30,9 +30,11 @@ _ENCODING = ThreadPoolExecutor(2, "memhub-query")
 class HybridSearch:
     """One query against one index."""
 
-    def __init__(self, index: VectorIndex, encoder: Encoder, store: Path, shelves: Shelves, catch_up: int) -> None:
+    def __init__(
+        self, index: VectorIndex, encoder: Encoder, store: Path, partitions: Partitions, catch_up: int
+    ) -> None:
         """`catch_up` is how many documents that still wait for the encoder may be encoded on the spot."""
-        self._index, self._encoder, self._store, self._shelves = index, encoder, store, shelves
+        self._index, self._encoder, self._store, self._partitions = index, encoder, store, partitions
         self._catch_up = catch_up
         self._is_current = index.generation[0] == encoder.identity
         # What was encoded on the spot, for the caller to store once it is no longer reading.
@@ -46,9 +48,9 @@ class HybridSearch:
         query = encoding.result()
         if self._is_current:
             with matrix_of(self._index, self._store, self._encoder.dimensions) as matrix:
-                meaning = _Meaning(matrix, self._shelves, query, accept, by_words)
+                meaning = _Meaning(matrix, self._partitions, query, accept, by_words)
         else:
-            meaning = _Meaning(Matrix(self._encoder.dimensions), self._shelves, query, accept, by_words)
+            meaning = _Meaning(Matrix(self._encoder.dimensions), self._partitions, query, accept, by_words)
         self._encode_waiting([seq for seq in by_words[:10] if seq not in meaning.cosines], accept)
         if self.fresh:
             means = np.array([np.frombuffer(packed.mean, np.int8) for _, packed in self.fresh.values()], np.float32)
@@ -69,12 +71,12 @@ class HybridSearch:
             match, closeness = matches.get(seq, _NO_WORDS), None
             if seq in agreements and seq in meaning.cosines:
                 closeness = (self._encoder.calibrated(meaning.cosines[seq]) + agreements[seq]) / 2
-            ranked.append(Ranked(seq, score, is_strong(match, closeness, self._shelves.documents), match, closeness))
+            ranked.append(Ranked(seq, score, is_strong(match, closeness, self._partitions.documents), match, closeness))
         return sorted(ranked, key=lambda item: (-item.score, -item.seq))
 
     def _encode_waiting(self, likely: list[int], accept: Accept) -> None:
         """So that a document is found by its meaning the moment it is saved, whoever saved it."""
-        waiting = self._index.waiting(self._encoder.identity, 4 * self._catch_up, self._shelves.numbers)
+        waiting = self._index.waiting(self._encoder.identity, 4 * self._catch_up, self._partitions.numbers)
         chosen = list(dict.fromkeys(likely + (waiting and accept(waiting))))[: self._catch_up]
         for seq, text in self._index.read_texts(chosen).items() if chosen else ():
             self.fresh[seq] = (text, pack(self._encoder.encode_document(text)))
@@ -82,7 +84,7 @@ class HybridSearch:
     def _first_scores(self, matches: dict[int, KeywordMatch], by_meaning: dict[int, float]) -> dict[int, float]:
         # Word scores are standardised over every document, of which those not scored count as zero.
         scores = np.array([match.score for match in matches.values()])
-        count = max(self._shelves.documents, len(scores)) + _PRIOR_DOCUMENTS
+        count = max(self._partitions.documents, len(scores)) + _PRIOR_DOCUMENTS
         spread = float(np.sqrt((scores**2).sum() / count - (scores.sum() / count) ** 2)) or 1.0
         first = dict(by_meaning)
         for seq, match in matches.items():
@@ -119,11 +121,13 @@ class _Meaning:
     What all the documents have in common is taken out first, since it tells none of them apart.
     """
 
-    def __init__(self, matrix: Matrix, shelves: Shelves, query: Encoded, accept: Accept, others: list[int]) -> None:
+    def __init__(
+        self, matrix: Matrix, partitions: Partitions, query: Encoded, accept: Accept, others: list[int]
+    ) -> None:
         self.cosines: dict[int, float] = {}
         self.z_scores: dict[int, float] = {}
         self._query = query.mean
-        rows = matrix.rows_on(shelves)
+        rows = matrix.rows_on(partitions)
         sample = matrix.sample(rows)
         count = len(sample) + _PRIOR_DOCUMENTS
         self._common = sample.sum(axis=0) / count
@@ -132,7 +136,7 @@ class _Meaning:
         self._spread = float(
             np.sqrt((((typical - self._centre) ** 2).sum() + _PRIOR_SPREAD**2 * _PRIOR_DOCUMENTS) / count)
         )
-        self.token_weights = np.log1p(max(len(rows), 1) / (1 + matrix.token_frequencies(query.tokens, shelves)))
+        self.token_weights = np.log1p(max(len(rows), 1) / (1 + matrix.token_frequencies(query.tokens, partitions)))
 
         direction = query.mean - self._common
         order = matrix.nearest(rows, direction)

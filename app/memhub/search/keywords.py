@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from memhub.search.index import KeywordIndex, Shelves
+from memhub.search.index import KeywordIndex, Partitions
 from memhub.search.tokens import as_one_name, is_unspaced, query_terms
 
 # Given document numbers, best first, returns those that pass the caller's filters, in the same order.
@@ -43,16 +43,16 @@ class KeywordMatch(NamedTuple):
 
 
 class KeywordQuery:
-    def __init__(self, index: KeywordIndex, text: str, shelves: Shelves, *, is_typing: bool = False) -> None:
-        self._index, self._shelves = index, shelves
-        self.asked = query_terms(text)[: _MAX_TERMS * 4] if shelves.documents else []
-        frequencies = {term: index.frequency(term, shelves) for term in self.asked}
+    def __init__(self, index: KeywordIndex, text: str, partitions: Partitions, *, is_typing: bool = False) -> None:
+        self._index, self._partitions = index, partitions
+        self.asked = query_terms(text)[: _MAX_TERMS * 4] if partitions.documents else []
+        frequencies = {term: index.frequency(term, partitions) for term in self.asked}
         self.terms = [self._term(term, count, term) for term, count in frequencies.items() if count]
         unknown = [term for term, count in frequencies.items() if not count]
         for term in dict.fromkeys(unknown[:_MAX_GUESSED_TERMS] + (self.asked[-1:] if is_typing else [])):
             self.terms += self._guesses(term, is_typing and term == self.asked[-1], frequencies)
         self._name = name = as_one_name(text) if self.asked else None
-        if name and name not in frequencies and (count := index.frequency(name, shelves)):
+        if name and name not in frequencies and (count := index.frequency(name, partitions)):
             self.terms.append(self._term(name, count, name))
         self.terms = sorted(self.terms, key=lambda term: term.frequency)[:_MAX_TERMS]
         self._importance = {term: self._rarity(max(count, 1)) for term, count in frequencies.items()}
@@ -75,7 +75,7 @@ class KeywordQuery:
             best: dict[str, float] = {}
             for needle, term in needles:
                 if count := padded.count(needle):
-                    length = (words.count(" ") + 1) / self._shelves.average_length
+                    length = (words.count(" ") + 1) / self._partitions.average_length
                     damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * length)
                     gain = term.weight * count * (_SATURATION + 1) / (count + damping)
                     best[term.asked] = max(gain, best.get(term.asked, 0))
@@ -85,7 +85,7 @@ class KeywordQuery:
         return matches
 
     def _rarity(self, frequency: int) -> float:
-        return math.log(1 + (self._shelves.documents - frequency + 0.5) / (frequency + 0.5))
+        return math.log(1 + (self._partitions.documents - frequency + 0.5) / (frequency + 0.5))
 
     def _term(self, text: str, frequency: int, asked: str) -> Term:
         return Term(text, frequency, self._rarity(frequency) * (1 if text == asked else _GUESS_WEIGHT), asked)
@@ -94,11 +94,11 @@ class KeywordQuery:
         """Stored terms that a word may stand for: its completions and near spellings."""
         if is_unspaced(asked):
             # A one-character word with its particle attached, as in Korean, is stored as that character too.
-            count = self._index.frequency(asked[0], self._shelves) if not any(known.values()) else 0
+            count = self._index.frequency(asked[0], self._partitions) if not any(known.values()) else 0
             return [self._term(asked[0], count, asked)] if count and "\uac00" <= asked[0] <= "\ud7af" else []
         if len(asked) < 5 and not is_unfinished:
             return []
-        stored = self._index.terms_starting(asked[:3] if asked.isalpha() else asked, self._shelves)
+        stored = self._index.terms_starting(asked[:3] if asked.isalpha() else asked, self._partitions)
         close = [text for text in stored if text not in known and _may_mean(asked, text)]
         close.sort(key=lambda text: (abs(len(text) - len(asked)), -stored[text]))
         return [self._term(text, stored[text], asked) for text in close[: 12 if is_unfinished else 3]]
@@ -112,11 +112,11 @@ class KeywordQuery:
                 common.append(term)
                 continue
             remaining -= term.frequency
-            for seq in self._index.postings([term.text], self._shelves):
+            for seq in self._index.postings([term.text], self._partitions):
                 scores[seq] += term.weight
         # Of words too common to read whole, take the newest documents that hold most of them together.
         for size in range(min(len(common), 3), 0, -1):
-            together = self._index.postings([term.text for term in common[:size]], self._shelves, limit=200)
+            together = self._index.postings([term.text for term in common[:size]], self._partitions, limit=200)
             for seq in together:
                 scores[seq] += sum(term.weight for term in common[:size])
             if len(together) >= 20:
@@ -135,7 +135,7 @@ class KeywordQuery:
         else:
             allowed = set(seqs)
             for term in self.terms:
-                for seq in allowed.intersection(self._index.postings([term.text], self._shelves)):
+                for seq in allowed.intersection(self._index.postings([term.text], self._partitions)):
                     scores[seq] += term.weight
         return scores
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memhub.search.encoder import Floats
-from memhub.search.index import Shelves
+from memhub.search.index import Partitions
 from memhub.search.vectors import VectorIndex
 from memhub.store.database import sql
 
@@ -31,7 +31,7 @@ class Matrix:
         self._dimensions = dimensions
         self._last_number = 0
         self._seqs = np.zeros(0, np.int64)
-        self._shelves = np.zeros(0, np.int32)
+        self._partitions = np.zeros(0, np.int32)
         self._means = np.zeros((0, dimensions), np.int8)
         self._scales = np.zeros(0, np.float32)
         self._sign_words = [np.zeros(0, np.uint64) for _ in range((dimensions + 63) // 64)]
@@ -45,10 +45,10 @@ class Matrix:
         while rows := list(islice(cursor, _LOAD_BATCH)):
             self._append(rows)
 
-    def rows_on(self, shelves: Shelves) -> Rows:
-        if self._last_rows[0] != (shelves.numbers, self.size):
-            rows = np.flatnonzero(np.isin(self._shelves[: self.size], shelves.numbers))
-            self._last_rows = ((shelves.numbers, self.size), rows)
+    def rows_on(self, partitions: Partitions) -> Rows:
+        if self._last_rows[0] != (partitions.numbers, self.size):
+            rows = np.flatnonzero(np.isin(self._partitions[: self.size], partitions.numbers))
+            self._last_rows = ((partitions.numbers, self.size), rows)
         return self._last_rows[1]
 
     def numbers(self) -> range:
@@ -82,32 +82,36 @@ class Matrix:
         distances = distances[rows]
         return self.nearest(rows[np.argpartition(distances, _EXACT_LIMIT // 2)[: _EXACT_LIMIT // 2]], query)
 
-    def token_frequencies(self, tokens: NDArray[np.uint32], shelves: Shelves) -> NDArray[np.int64]:
+    def token_frequencies(self, tokens: NDArray[np.uint32], partitions: Partitions) -> NDArray[np.int64]:
         frequencies = np.zeros(len(tokens), np.int64)
-        for shelf in shelves.numbers:
-            if (counts := self._token_counts.get(shelf)) is not None:
+        for partition in partitions.numbers:
+            if (counts := self._token_counts.get(partition)) is not None:
                 frequencies[tokens < len(counts)] += counts[tokens[tokens < len(counts)]]
         return frequencies
 
     def _append(self, rows: list[Any]) -> None:
-        numbers, seqs, shelves, means, tokens = zip(*rows, strict=True)
+        numbers, seqs, partitions, means, tokens = zip(*rows, strict=True)
         start, end = self.size, self.size + len(rows)
         block = np.frombuffer(b"".join(means), np.int8).reshape(len(rows), self._dimensions)
         self._seqs = _put(self._seqs, start, seqs)
-        self._shelves = _put(self._shelves, start, shelves)
+        self._partitions = _put(self._partitions, start, partitions)
         self._means = _put(self._means, start, block)
         self._scales = _put(self._scales, start, 1 / np.maximum(np.linalg.norm(block.astype(np.float32), axis=1), 1))
         self._sign_words = [
             _put(old, start, new) for old, new in zip(self._sign_words, self._words(block).T, strict=True)
         ]
         replaced = self.rows_of(seqs)
-        self._shelves[replaced[replaced >= 0]] = -1
+        self._partitions[replaced[replaced >= 0]] = -1
         self._row_of_seq = _with_room(self._row_of_seq, max(seqs) + 1)
         self._row_of_seq[list(seqs)] = np.arange(start, end) + 1
-        for shelf in set(shelves):
-            ids = np.frombuffer(b"".join(own for own, on in zip(tokens, shelves, strict=True) if on == shelf), "<u4")
+        for partition in set(partitions):
+            ids = np.frombuffer(
+                b"".join(own for own, on in zip(tokens, partitions, strict=True) if on == partition), "<u4"
+            )
             added = np.bincount(ids)
-            counts = self._token_counts[shelf] = _with_room(self._token_counts.get(shelf, added[:0]), len(added))
+            counts = self._token_counts[partition] = _with_room(
+                self._token_counts.get(partition, added[:0]), len(added)
+            )
             counts[: len(added)] += added
         self.size, self._last_number = end, numbers[-1]
 

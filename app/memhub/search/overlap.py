@@ -3,27 +3,27 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from memhub.search.index import KeywordIndex, Shelves
+from memhub.search.index import KeywordIndex, Partitions
 
 _MAX_TERMS = 24
 _POSTINGS_PER_TERM = 150
 _MAX_NEIGHBOURS = 6
 
 
-def likely_neighbours(index: KeywordIndex, terms: Sequence[str], shelves: Shelves, but: int) -> list[int]:
+def likely_neighbours(index: KeywordIndex, terms: Sequence[str], partitions: Partitions, but: int) -> list[int]:
     """The few documents that share most of `terms`. The cost does not grow with the store."""
     sample = terms[:: len(terms) // _MAX_TERMS + 1]
     shared: Counter[int] = Counter()
     common = []
     for term in sample:
-        postings = index.postings([term], shelves, limit=_POSTINGS_PER_TERM)
+        postings = index.postings([term], partitions, limit=_POSTINGS_PER_TERM)
         shared.update(postings)
         if len(postings) == _POSTINGS_PER_TERM:
             common.append(term)
     del shared[but]
     likely = [seq for seq, count in shared.most_common(4 * _MAX_NEIGHBOURS) if count + len(common) >= len(sample) / 2]
     if len(common) >= 2:  # An old document may be among the newest of none of its words.
-        likely += index.postings(common, shelves, limit=_MAX_NEIGHBOURS + 1)
+        likely += index.postings(common, partitions, limit=_MAX_NEIGHBOURS + 1)
     wanted = set(terms)
     documents = index.documents(set(likely) - {but})
     counts = {seq: len(wanted.intersection(words.split())) for seq, words in documents.items()}

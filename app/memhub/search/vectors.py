@@ -44,13 +44,13 @@ class VectorIndex:
     def enqueue(self, seq: int) -> None:
         sql(f"INSERT OR IGNORE INTO {self.name}_unencoded VALUES (?)", seq)
 
-    def waiting(self, model: str, limit: int, shelves: Sequence[int] | None = None) -> list[int]:
+    def waiting(self, model: str, limit: int, partitions: Sequence[int] | None = None) -> list[int]:
         """Documents without vectors from this model, newest first."""
         queue = f"{self.name}_unencoded CROSS JOIN {self.name}_document USING (seq)"
         rows = sql(
             f"SELECT seq FROM {queue if self.generation[0] == model else f'{self.name}_document'} "
             "WHERE ?1 IS NULL OR shelf IN (SELECT value FROM json_each(?1)) ORDER BY seq DESC LIMIT ?2",
-            None if shelves is None else json.dumps(shelves),
+            None if partitions is None else json.dumps(partitions),
             limit,
         )
         return [row[0] for row in rows]

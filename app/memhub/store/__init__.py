@@ -1,1 +1,5 @@
-"""The SQLite store: connection, schema, and what every record has in common."""
+"""The SQLite store, and the `notice` commands.
+
+Begin with `database`, the connection and its write lock, and `records`, the base of every table. `migrations/` has the
+schema. `journal`, `replacement`, `backup_files` and `restore` keep the file itself safe.
+"""

@@ -6,15 +6,16 @@ import os
 import shutil
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import apsw
 import peewee
 from playhouse.apsw_ext import APSWDatabase
 
+from memhub.core.call import Call
 from memhub.core.errors import CannotWrite, HubError, Unavailable, disk_full, read_only
 from memhub.core.paths import Home
 from memhub.store import identity, migrations, replacement
@@ -22,7 +23,8 @@ from memhub.store.replacement import Watch, stamp_of
 from memhub.store.sqlite import DISK_REFUSES, LOCK_WAIT_SECONDS, beside, connect, size_of, transaction
 
 # Outlasts an ordinary write, such as the note of a tool's handshake just before its first recall.
-JOT_WAIT_SECONDS = 0.25
+_BEST_EFFORT_SECONDS = 0.25
+Written = TypeVar("Written")
 _PRAGMAS = (
     "synchronous = FULL",  # An acknowledged write survives a power cut.
     "fullfsync = ON",  # macOS needs this for the same.
@@ -212,16 +214,24 @@ def writing(wait_seconds: float | None = None) -> Iterator[None]:
     watch.note_journal()
 
 
+def best_effort_write(call: Call, write: Callable[[], Written]) -> Written | None:
+    """A write beside a read, which can do without it: it waits a moment for the lock, and not for the disk.
+
+    It gives what `write` gives, or None if the store is busy, full or read-only.
+    """
+    with suppress(*CANNOT_WRITE), _unsynced(), call.transaction(_BEST_EFFORT_SECONDS):
+        return write()
+    return None
+
+
 @contextmanager
-def jotting() -> Iterator[None]:
-    """A write that may be lost, beside a read: it waits a moment for the lock, and not for the disk."""
+def _unsynced() -> Iterator[None]:
     if db.connection().in_transaction:
         yield
         return
     sql("PRAGMA synchronous = NORMAL")
     try:
-        with writing(JOT_WAIT_SECONDS):
-            yield
+        yield
     finally:
         sql("PRAGMA synchronous = FULL")
 

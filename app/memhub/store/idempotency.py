@@ -1,6 +1,6 @@
 """A write that is sent again with the same key lands once.
 
-A receipt is saved in the write's own transaction. It holds two digests and the result's outline, which is its
+A record is saved in the write's own transaction. It holds two digests and the result's outline, which is its
 ids, times, numbers and flags, and never its text: so forgetting is complete. A repeat gets that outline, filled in
 from the records as they are now.
 """
@@ -30,11 +30,11 @@ Show = Callable[[str, str], dict[str, Any]]
 class Repeated(Exception):
     """The write has already landed."""
 
-    def __init__(self, receipt: "Receipt") -> None:
-        self.receipt = receipt
+    def __init__(self, record: "IdempotencyRecord") -> None:
+        self.record = record
 
 
-class Receipt:
+class IdempotencyRecord:
     def __init__(self, call: Call, key: str, operation: str, values: Mapping[str, Any]) -> None:
         secret = json.dumps([call.caller.name, key]).encode()
         request = msgspec.json.encode([operation, values], order="sorted")

@@ -26,8 +26,8 @@ def tidy_relation(typed: str) -> str:
 
 
 def find_link(source_id: str, relation: str, target_id: str) -> Link | None:
-    found = Link.where_sql(
-        "source_id = ? AND target_id = ? AND +relation = ? AND deleted_at IS NULL",
+    found = Link.where(
+        "source_id = ? AND target_id = ? AND +relation = ?",
         source_id,
         target_id,
         relation,
@@ -49,4 +49,4 @@ def connect(call: Call, source: Ref, relation: str, target: Ref) -> Link:
 
 def links_of(record_id: str) -> list[Link]:
     """The live links to and from a record, oldest first."""
-    return Link.where_sql("(source_id = ?1 OR target_id = ?1) AND deleted_at IS NULL ORDER BY seq", record_id)
+    return Link.where("(source_id = ?1 OR target_id = ?1) ORDER BY seq", record_id)

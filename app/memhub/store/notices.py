@@ -47,7 +47,7 @@ def keep(notices: list[Text]) -> None:
 @operation("notice.list", Effect.READ, person_only=True)
 def list_notices(call: Call, *, limit: Limit = 20) -> Notices:
     """List what background jobs have reported, newest first."""
-    notices = Notice.where_sql("1 ORDER BY seq DESC LIMIT ?", limit)
+    notices = Notice.where("1 ORDER BY seq DESC LIMIT ?", limit)
     views = [
         NoticeView(each.seq, Text.from_stored({"template": each.template, "values": each.details}), each.created_at)
         for each in notices

@@ -1,7 +1,7 @@
 """The base of every table, and of every record that has a history and can travel between devices."""
 
 import json
-from collections.abc import Container
+from collections.abc import Container, Sized
 from contextlib import suppress
 from functools import cache
 from typing import Any, ClassVar, NamedTuple, Self
@@ -79,11 +79,51 @@ class Table(peewee.Model):
         legacy_table_names = False
 
     @classmethod
-    def where_sql(cls, condition: str, *values: Any) -> list[Self]:
-        """The rows that meet a condition given in SQL: for hot paths."""
+    def where(cls, condition: str = "1", *values: Any) -> list[Self]:
+        """The rows that meet a condition in SQL, which may end in ORDER BY or LIMIT. Deleted records are left out.
+
+        A `+` before a column keeps SQLite from using that column's index, where another narrows the search more.
+        """
+        return cls._read(cls._live_rows(), condition, values)
+
+    @classmethod
+    def first(cls, condition: str, *values: Any) -> Self | None:
+        return next(iter(cls.where(f"{condition} LIMIT 1", *values)), None)
+
+    @classmethod
+    def latest(cls, condition: str, *values: Any) -> Self | None:
+        """Of the rows that meet a condition, the one added last."""
+        return cls.first(f"{condition} ORDER BY seq DESC", *values)
+
+    @classmethod
+    def count(cls, condition: str = "1", *values: Any) -> int:
+        return int(sql(f"SELECT count(*) FROM {cls._live_rows()} WHERE {condition}", *values).get)
+
+    @classmethod
+    def find(cls, id_or_prefix: str) -> Self:
+        """The row with this id, or with this unique prefix."""
+        prefix, what = id_prefix(cls, id_or_prefix)
+        found: list[Any] = cls.where("id >= ? AND id < ? LIMIT 6", prefix, prefix + "~")
+        if not found:
+            cls._explain_absence(prefix, what)
+        require_one(prefix, what, [row.id for row in found])
+        row: Self = found[0]
+        return row
+
+    @classmethod
+    def _explain_absence(cls, prefix: str, what: str) -> None:
+        """Raise, if there is more to say than that there is no such row."""
+
+    @classmethod
+    def _live_rows(cls) -> str:
+        return f'"{cls._meta.table_name}"'
+
+    @classmethod
+    def _read(cls, source: str, condition: str, values: tuple[Any, ...]) -> list[Self]:
+        """Peewee's query builder would take several times as long."""
         names, converted = cls._meta.sorted_field_names, _converted_fields(cls)
         records = []
-        for row in sql(f'SELECT {_column_list(cls)} FROM "{cls._meta.table_name}" WHERE {condition}', *values):
+        for row in sql(f"SELECT {_column_list(cls)} FROM {source} WHERE {condition}", *values):
             data = dict(zip(names, row, strict=True))
             for field in converted:
                 data[field.name] = field.python_value(data[field.name])
@@ -92,22 +132,12 @@ class Table(peewee.Model):
             records.append(record)
         return records
 
-    @classmethod
-    def latest(cls, condition: str, *values: Any) -> Self | None:
-        """Of the rows that meet a condition, the one added last."""
-        return next(iter(cls.where_sql(f"{condition} ORDER BY seq DESC LIMIT 1", *values)), None)
-
-    @classmethod
-    def with_key(cls, key: str) -> Self | None:
-        """The row with this primary key. The query builder would take far longer."""
-        (column,) = (field.column_name for field in cls._meta.sorted_fields if field.primary_key)
-        return next(iter(cls.where_sql(f'"{column}" = ?', key)), None)
-
     def insert_row(self) -> int:
         """Insert this new row, several times faster than the query builder would."""
         values = [field.db_value(getattr(self, field.name)) for field in self._meta.sorted_fields]
-        columns, marks = _column_list(type(self)), ", ".join("?" * len(values))
-        return insert(f'INSERT INTO "{self._meta.table_name}" ({columns}) VALUES ({marks})', *values)
+        return insert(
+            f'INSERT INTO "{self._meta.table_name}" ({_column_list(type(self))}) VALUES ({marks(values)})', *values
+        )
 
     def store(self) -> None:
         """Insert this row, in place of any that has its key."""
@@ -157,6 +187,10 @@ class Revision(Table):
     content: dict[str, Any] | None = json_field(null=True)
 
 
+def latest_revision() -> int:
+    return int(sql("SELECT coalesce(max(seq), 0) FROM revision").get)
+
+
 class Record(Table):
     """A row with a global id, a chain of revisions and a tombstone. Change it only through `commit` and `erase`."""
 
@@ -188,24 +222,24 @@ class Record(Table):
         return Ref(self.record_type(), self.id)
 
     @classmethod
-    def live(cls) -> "peewee.ModelSelect[Self]":
-        return cls.select().where(cls.deleted_at.is_null())
+    def ever(cls, condition: str, *values: Any) -> list[Self]:
+        """`where`, with the tombstones of deleted records."""
+        return cls._read(super()._live_rows(), condition, values)
 
     @classmethod
-    def find(cls, id_or_prefix: str) -> Self:
-        """The live record with this id, or with this unique prefix."""
-        prefix, what = id_prefix(cls, id_or_prefix)
-        found = cls.where_sql("id >= ? AND id < ? AND +deleted_at IS NULL LIMIT 6", prefix, prefix + "~")
-        if not found:
-            cls._explain_absence(prefix, what)
-        require_one(prefix, what, [record.id for record in found])
-        return found[0]
+    def ever_with_id(cls, id: str) -> Self | None:
+        return next(iter(cls.ever("id = ?", id)), None)
+
+    @classmethod
+    def _live_rows(cls) -> str:
+        table = super()._live_rows()
+        return f"(SELECT * FROM {table} WHERE deleted_at IS NULL) AS {table}"  # SQLite flattens it.
 
     @classmethod
     def _explain_absence(cls, prefix: str, what: str) -> None:
         if sql("SELECT 1 FROM trash WHERE record_id = ? AND record_type = ?", prefix, cls.record_type()).fetchone():
             raise NotFound("The {what} {id} was deleted. It can be restored from the trash.", id=prefix, what=what)
-        if cls.where_sql("id = ?", prefix):
+        if cls.ever_with_id(prefix):
             raise NotFound("The {what} {id} was deleted. List or search to find another.", id=prefix, what=what)
         recent = sql(f'SELECT id FROM "{cls.record_type()}" WHERE deleted_at IS NULL ORDER BY seq DESC LIMIT 500')
         if close := nearest(prefix, (row[0] for row in recent)):
@@ -219,7 +253,7 @@ class Record(Table):
         return {name: self.__data__.get(name) for name in self._meta.sorted_field_names if name not in skipped}
 
     @classmethod
-    def vet(cls, content: dict[str, Any]) -> None:
+    def validate(cls, content: dict[str, Any]) -> None:
         """Raise `InvalidInput` if content from elsewhere, though of the right types, could not have been made here."""
 
     @classmethod
@@ -299,7 +333,7 @@ class Record(Table):
 
     def history(self) -> list[Revision]:
         """Every revision, oldest first."""
-        return list(Revision.select().where(Revision.record_id == self.id).order_by(Revision.seq))
+        return Revision.where("record_id = ? ORDER BY seq", self.id)
 
 
 class LocalRow(Table):
@@ -309,3 +343,15 @@ class LocalRow(Table):
     id = peewee.TextField(default=new_id)
     created_at = peewee.TextField(default=clock.now)
     project_id = peewee.TextField(null=True)
+
+
+def marks(values: Sized) -> str:
+    return ", ".join("?" * len(values))
+
+
+def in_scope(call: Call, all_projects: bool = False) -> tuple[str, list[Any]]:
+    """SQL for the call's project with what is global; outside any project, for everything."""
+    if all_projects or call.scope.is_open:
+        return "1", []
+    ids = call.scope.project_ids[1:]
+    return f"(+project_id IS NULL OR +project_id IN ({marks(ids)}))", ids

@@ -14,6 +14,7 @@ from memhub.core.paths import Home
 from memhub.store import identity, migrations
 from memhub.store.backup_files import back_up, copy_store, find_fault, is_lost, moment_for_name
 from memhub.store.database import db
+from memhub.store.records import marks
 from memhub.store.sqlite import DAMAGED, connect, transaction
 
 # A local value: when a backup was last restored.
@@ -217,7 +218,7 @@ def _insert_by_id(copy: apsw.Connection, table: str, rows: list[Any]) -> None:
 
 def _insert(copy: apsw.Connection, table: str, rows: list[Any]) -> None:
     for row in rows:
-        copy.execute(f"INSERT OR REPLACE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+        copy.execute(f"INSERT OR REPLACE INTO {table} VALUES ({marks(row)})", row)
 
 
 def _salvage(copy: apsw.Connection, home: Home, reconcile: Reconcile) -> None:
@@ -232,7 +233,7 @@ def _salvage(copy: apsw.Connection, home: Home, reconcile: Reconcile) -> None:
 def _drop_withdrawn(table: str) -> Callable[[apsw.Connection, apsw.Connection], None]:
     def drop(copy: apsw.Connection, damaged: apsw.Connection) -> None:
         ids = [str(row[0]) for row in damaged.execute(f"SELECT id FROM {table}")]
-        copy.execute(f"DELETE FROM {table} WHERE id NOT IN ({', '.join('?' * len(ids))})", ids)
+        copy.execute(f"DELETE FROM {table} WHERE id NOT IN ({marks(ids)})", ids)
 
     return drop
 

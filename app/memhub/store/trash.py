@@ -76,7 +76,7 @@ def copies_of(record: Record) -> list[Copy]:
 
 
 def revision_rows(record_id: str) -> list[dict[str, Any]]:
-    revisions = Revision.where_sql("record_id = ? ORDER BY seq", record_id)
+    revisions = Revision.where("record_id = ? ORDER BY seq", record_id)
     return [{name: value for name, value in each.__data__.items() if name != "seq"} for each in revisions]
 
 
@@ -110,7 +110,7 @@ def delete(call: Call, record: Record, action: str = "deleted") -> None:
 
 def items_of(record_id: str) -> list[TrashItem]:
     """Newest first. There are several if it went more than once, with different words."""
-    return TrashItem.where_sql("record_id = ? ORDER BY seq DESC", record_id)
+    return TrashItem.where("record_id = ? ORDER BY seq DESC", record_id)
 
 
 def find(id_or_prefix: str, record_type: str | None = None) -> list[TrashItem]:
@@ -125,7 +125,7 @@ def find(id_or_prefix: str, record_type: str | None = None) -> list[TrashItem]:
 
 def revive(call: Call, model: type[R], copy: Copy, changes: dict[str, Any]) -> R:
     """Make a copy live again: as the record itself or, if that has come back with other words, beside it."""
-    record = next(iter(model.where_sql("id = ?", copy["id"])), None) or model(id=copy["id"])
+    record = model.ever_with_id(copy["id"]) or model(id=copy["id"])
     restore_history(copy)
     if record.seq is not None and not record.deleted_at:
         if words(copy["type"], record.content()) == words(copy["type"], copy["content"]):
@@ -139,7 +139,7 @@ def revive(call: Call, model: type[R], copy: Copy, changes: dict[str, Any]) -> R
 
 def restore_history(copy: Copy) -> None:
     for row in copy["revisions"]:
-        found = Revision.where_sql("record_id = ? AND id = ?", copy["id"], row["id"])
+        found = Revision.where("record_id = ? AND id = ?", copy["id"], row["id"])
         if not found:
             Revision(**row).insert_row()
         elif row["content"] and not found[0].content:

@@ -1,1 +1,1 @@
-"""Who works here: agents, their roles and their teams."""
+"""The `agent`, `role` and `team` commands. Their tables are in `members/`, below the task board that these use."""

@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from memhub.collab import leases, presence
+from memhub.collab import presence
+from memhub.collab.models import Lease
 from memhub.core.call import Call
 from memhub.core.errors import nearest
 from memhub.core.operation import Deleted, Effect, RevisionRead, operation
@@ -133,7 +134,7 @@ def recipients(call: Call) -> Addresses:
 
 
 def _busy() -> set[str]:
-    return {lease.name.casefold() for lease in leases.where("kind = 'task'") if lease.is_live}
+    return {lease.name.casefold() for lease in Lease.where("kind = 'task'") if lease.is_live}
 
 
 def _view(agent: Agent, busy: set[str]) -> AgentView:

@@ -18,10 +18,9 @@ from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
 from memhub.memory.copies import note_exports
 from memhub.memory.models import CURRENT, Memory
-from memhub.projects.bookkeeping import write_if_possible
 from memhub.projects.models import GLOBAL, project_names
 from memhub.projects.resolve import require_project
-from memhub.store.database import reading, sql
+from memhub.store.database import best_effort_write, reading, sql
 from memhub.transfer import export_files
 from memhub.transfer.belongings import belongings
 from memhub.transfer.escapes import CSV_COLUMNS, MARKDOWN_MARK, cell, inert_markdown
@@ -82,7 +81,7 @@ def export(
     finally:
         with suppress(OSError):  # On a read-only disk this fails too, and would hide why the export did.
             staged.unlink()
-    write_if_possible(call, lambda: note_exports(*(str(each) for each in (earlier, target) if each)))
+    best_effort_write(call, lambda: note_exports(*(str(each) for each in (earlier, target) if each)))
     return Exported(str(target), format, count, str(earlier) if earlier else None)
 
 
@@ -115,7 +114,11 @@ def _csv(call: Call, project_id: str | None, write: Callable[[bytes], object]) -
     write_row(list(CSV_COLUMNS))
     names, count = project_names(), 0
     for memory in _memories(call, project_id, "deleted_at IS NULL"):
-        made = {"project": names[memory.project_id], "tags": ", ".join(memory.tags), "pinned": "yes" * memory.pinned}
+        made = {
+            "project": names[memory.project_id],
+            "tags": ", ".join(memory.tags),
+            "pinned": ("yes" if memory.pinned else ""),
+        }
         write_row([cell(made[name] if name in made else getattr(memory, name) or "") for name in CSV_COLUMNS])
         count += 1
     return count
@@ -128,7 +131,9 @@ def _markdown(call: Call, project_id: str | None, write: Callable[[bytes], objec
         if heading != names[memory.project_id]:
             heading = names[memory.project_id]
             write(f"\n## {inert_markdown(heading)}\n".encode())
-        body = "\n\n".join([memory.text, *[f"**Why:** {memory.reason}"] * bool(memory.reason), f"*{_facts(memory)}*"])
+        body = "\n\n".join(
+            [memory.text, *([f"**Why:** {memory.reason}"] if memory.reason else []), f"*{_facts(memory)}*"]
+        )
         write(("\n- " + "\n  ".join(inert_markdown(body).splitlines()) + "\n").encode())
         count += 1
     return count
@@ -138,7 +143,7 @@ def _facts(memory: Memory) -> str:
     facts = [memory.id, memory.kind, memory.author, memory.created_at, *(f"#{tag}" for tag in memory.tags)]
     # The entity goes last, since its name may hold the separator.
     about = f"about “{' '.join(memory.entity.splitlines())}”"
-    return " · ".join(facts + ["pinned"] * memory.pinned + [about] * bool(memory.entity))
+    return " · ".join(facts + (["pinned"] if memory.pinned else []) + ([about] if memory.entity else []))
 
 
 def _memories(call: Call, project_id: str | None, condition: str, *values: str) -> Iterator[Memory]:

@@ -16,7 +16,7 @@ from memhub.projects.views import ProjectView, view
 from memhub.store import links
 from memhub.store.database import sql
 from memhub.store.records import Record
-from memhub.transfer.records.types import record_types, tables_with_projects
+from memhub.transfer.record_types import RECORD_TYPES, tables_with_projects
 
 
 class Merged(Struct):
@@ -54,10 +54,10 @@ def absorb(call: Call, source: Project, target: Project) -> dict[str, int]:
 def _move_rows(call: Call, source: Project, target: Project) -> dict[str, int]:
     moved = {}
     for table in tables_with_projects():
-        if table in record_types():
+        if table in RECORD_TYPES:
             ids = sql(f'SELECT id FROM "{table}" WHERE project_id = ? AND deleted_at IS NULL', source.id).fetchall()
             for done, (id,) in enumerate(ids, 1):
-                record = record_types()[table].find(id)
+                record = RECORD_TYPES[table].find(id)
                 record.project_id = target.id  # type: ignore[attr-defined]
                 record.commit(call, "moved", quiet=True)
                 moved[table] = done
@@ -69,16 +69,16 @@ def _move_rows(call: Call, source: Project, target: Project) -> dict[str, int]:
 
 def _join_entities(call: Call, source: Project, target: Project) -> None:
     """An entity is its name within a project, so two of one name become one."""
-    for entity in Entity.where_sql("project_id = ? AND deleted_at IS NULL", source.id):
-        if twin := find_entity(target.id, entity.name):
-            join_entity(call, entity, twin)
+    for entity in Entity.where("project_id = ?", source.id):
+        if duplicate := find_entity(target.id, entity.name):
+            join_entity(call, entity, duplicate)
 
 
-def join_entity(call: Call, entity: Entity, twin: Entity) -> None:
-    if entity.kind and not twin.kind:
-        twin.kind = entity.kind
-        twin.commit(call, "edited", quiet=True)
-    _move_links(call, entity, twin)
+def join_entity(call: Call, entity: Entity, duplicate: Entity) -> None:
+    if entity.kind and not duplicate.kind:
+        duplicate.kind = entity.kind
+        duplicate.commit(call, "edited", quiet=True)
+    _move_links(call, entity, duplicate)
     entity.erase(call, "merged", quiet=True)
 
 
@@ -100,7 +100,7 @@ def move_identity(call: Call, source: Project, target: Project) -> None:
     target.root_commit = target.root_commit or source.root_commit
     target.description = target.description or source.description
     keep_pause(source.id, target.id)
-    for earlier in Project.where_sql("merged_into = ?", source.id):
+    for earlier in Project.ever("merged_into = ?", source.id):
         earlier.merged_into = target.id
         earlier.commit(call, "merged", quiet=True)
     source.merged_into = target.id

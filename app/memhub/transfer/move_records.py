@@ -11,7 +11,7 @@ from memhub.memory.models import Entity, Memory
 from memhub.store.database import sql
 from memhub.store.links import Link
 from memhub.transfer.merge_projects import join_entity
-from memhub.transfer.records.types import record_types, tables_with_projects
+from memhub.transfer.record_types import RECORD_TYPES, tables_with_projects
 
 _IDS = "(SELECT value FROM json_each(?1))"
 # This device's rows about a record, each with the column that names the record.
@@ -26,22 +26,22 @@ _FOLLOWERS = {
 
 def tables_of_records() -> list[str]:
     """Those whose records belong to a project."""
-    return [table for table in tables_with_projects() if table in record_types()]
+    return [table for table in tables_with_projects() if table in RECORD_TYPES]
 
 
 def move_records(call: Call, ids: Iterable[str], source_id: str, target_id: str | None) -> int:
     """Each gets a new revision. Returns how many were moved; one that is not in the source project stays."""
     chosen = json.dumps(_with_dependents(list(ids)))
-    condition = f"id IN {_IDS} AND +project_id = ?2 AND +deleted_at IS NULL"
+    condition = f"id IN {_IDS} AND +project_id = ?2"
     moved: list[Any] = []
     for table in tables_of_records():
         if table != Entity.record_type():
-            moved += record_types()[table].where_sql(condition, chosen, source_id)
+            moved += RECORD_TYPES[table].where(condition, chosen, source_id)
     for record in moved:
         record.project_id = target_id
         record.commit(call, "moved", quiet=True)
     names = {record.entity for record in moved if isinstance(record, Memory) and record.entity}
-    for name in names | {entity.name for entity in Entity.where_sql(condition, chosen, source_id)}:
+    for name in names | {entity.name for entity in Entity.where(condition, chosen, source_id)}:
         _move_entity(call, name, source_id, target_id)
     _part_near_copies(call, chosen)
     for table, column in _FOLLOWERS.items():
@@ -66,7 +66,7 @@ def _part_near_copies(call: Call, chosen: str) -> None:
     project = "(SELECT project_id FROM memory WHERE id = {})"
     are_apart = f"{project.format('source_id')} != {project.format('target_id')}"
     condition = f"(source_id IN {_IDS} OR target_id IN {_IDS}) AND +relation = ?2 AND +deleted_at IS NULL"
-    for link in Link.where_sql(f"{condition} AND {are_apart}", chosen, RESEMBLES):
+    for link in Link.ever(f"{condition} AND {are_apart}", chosen, RESEMBLES):
         link.erase(call, quiet=True)
 
 
@@ -79,8 +79,8 @@ def _move_entity(call: Call, name: str, source_id: str, target_id: str | None) -
         if entity and copy and entity.kind and not copy.kind:
             copy.kind = entity.kind
             copy.commit(call, "edited", quiet=True)
-    elif twin := find_entity(target_id, name):
-        join_entity(call, entity, twin)
+    elif duplicate := find_entity(target_id, name):
+        join_entity(call, entity, duplicate)
     else:
         entity.project_id = target_id
         entity.commit(call, "moved", quiet=True)

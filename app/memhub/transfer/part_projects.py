@@ -84,8 +84,8 @@ def _unfile_untraced(call: Call, project_id: str, checkout_ids: list[str]) -> No
     if len(owners) < 2:
         return
     home = survivor_of(project_id) or project_id
-    untraced = "project_id = ? AND deleted_at IS NULL AND origin = ? AND id NOT IN (SELECT record_id FROM saved_from)"
-    if ids := [memory.id for memory in Memory.where_sql(untraced, home, local.device_id())]:
+    untraced = "project_id = ? AND origin = ? AND id NOT IN (SELECT record_id FROM saved_from)"
+    if ids := [memory.id for memory in Memory.where(untraced, home, local.device_id())]:
         keep_unfiled(call)
         move_records(call, ids, home, UNFILED)
         call.notice(
@@ -230,9 +230,7 @@ def _copy_what_both_saved(call: Call, project: Project, ours: str, destination: 
     """The same words saved from both sides were one memory, and each side keeps them."""
     is_ours = "checkout_id IN (SELECT value FROM json_each(?1))"
     marks = f"saved_from GROUP BY record_id HAVING max({is_ours}) AND (NOT min({is_ours}) OR min(is_repeat))"
-    shared = Memory.where_sql(
-        f"id IN (SELECT record_id FROM {marks}) AND +project_id = ?2 AND +deleted_at IS NULL", ours, project.id
-    )
+    shared = Memory.where(f"id IN (SELECT record_id FROM {marks}) AND +project_id = ?2", ours, project.id)
     for memory in shared:
         copy = Memory(**memory.content() | {"project_id": destination.id}).commit(call, "saved", quiet=True)
         ensure_entity(call, destination.id, copy.entity)
@@ -244,7 +242,7 @@ def _copy_what_both_saved(call: Call, project: Project, ours: str, destination: 
 
 def _keep_protections(project: Project, new: Project) -> None:
     keep_pause(project.id, new.id)
-    for rule in PolicyRule.where_sql("project_id = ?", project.id):
+    for rule in PolicyRule.where("project_id = ?", project.id):
         PolicyRule(**rule.__data__ | {"seq": None, "id": new_id(), "project_id": new.id}).insert_row()
 
 
@@ -258,7 +256,7 @@ def _drop_guesses(call: Call, project: Project) -> None:
         project.commit(call, "identified", quiet=True)
     # Nor did it note where a memory came from, but one about a file came from the only checkout that has the file.
     unmarked = "project_id = ? AND anchors != '[]' AND id NOT IN (SELECT record_id FROM saved_from)"
-    for memory in Memory.where_sql(unmarked, project.id) if len(checkouts) > 1 else ():
+    for memory in Memory.where(unmarked, project.id) if len(checkouts) > 1 else ():
         files = [anchor["path"] for anchor in memory.anchors]
         owners = [each for each in checkouts if all(os.path.lexists(Path(each.path, file)) for file in files)]
         if len(owners) == 1:

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.errors import NotFound
-from memhub.core.operation import Effect, Limit, operation
+from memhub.core.operation import Deleted, Effect, Limit, operation
 from memhub.memory.copies import Copies, find_copies
 from memhub.memory.forget import forget
 from memhub.memory.models import Memory
@@ -16,8 +16,8 @@ from memhub.projects.models import project_names, survivor_of
 from memhub.store import trash
 from memhub.store.database import change, empty_journal, sql
 from memhub.store.trash import Cause, TrashItem
+from memhub.transfer.record_types import RECORD_TYPES
 from memhub.transfer.records import duplicates
-from memhub.transfer.records.types import record_types
 
 Ids = Annotated[list[str], Meta(min_length=1), "The ids of what is in the trash."]
 
@@ -46,8 +46,7 @@ class Recovered(Struct):
     restored: list[str]
 
 
-class Erased(Struct):
-    deleted: list[str]
+class Erased(Deleted):
     # Where the text of the memories among them remains outside the store.
     copies: Copies
 
@@ -66,7 +65,7 @@ def list_trash(
 ) -> Trash:
     """List what an agent, another device or a restore removed in the last 30 days, newest first."""
     condition = "NOT is_seen" if unseen else "1"
-    items = TrashItem.where_sql(f"{condition} ORDER BY seq DESC LIMIT ? OFFSET ?", limit, offset)
+    items = TrashItem.where(f"{condition} ORDER BY seq DESC LIMIT ? OFFSET ?", limit, offset)
     names = project_names()
     return Trash([_view(item, names) for item in items], sql(f"SELECT count(*) FROM trash WHERE {condition}").get)
 
@@ -76,7 +75,7 @@ def restore(call: Call, ids: Ids) -> Recovered:
     """Bring records back from the trash, on every device."""
     restored = []
     for items in _find_all(ids):
-        model = record_types()[items[0].record_type]
+        model = RECORD_TYPES[items[0].record_type]
         if model is Memory:
             restored += [memory.id for memory in from_trash(call, items)]
             continue
@@ -97,8 +96,7 @@ def delete(call: Call, ids: Annotated[list[str] | None, "The ids of what to eras
     memories = [
         item.record_id
         for item in doomed
-        if item.record_type == Memory.record_type()
-        and not Memory.where_sql("id = ? AND deleted_at IS NULL", item.record_id)
+        if item.record_type == Memory.record_type() and not Memory.where("id = ?", item.record_id)
     ]
     if memories:
         forget(call, memories)

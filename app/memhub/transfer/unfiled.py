@@ -10,7 +10,7 @@ from memhub.core.errors import InvalidInput, NotFound
 from memhub.core.operation import Effect, Limit, operation
 from memhub.memory.models import CURRENT
 from memhub.projects.models import GLOBAL, UNFILED, refuse_unfiled
-from memhub.projects.resolve import sight
+from memhub.projects.resolve import identify_project
 from memhub.store.database import sql
 from memhub.store.labels import find_ref, label
 from memhub.store.records import Ref
@@ -66,7 +66,7 @@ def file(
     ids: Annotated[list[str], Meta(min_length=1, max_length=1000), "The unfiled records' ids."],
 ) -> Filed:
     """Put unfiled memories, tasks and other records in a project."""
-    destination = sight(name, call.caller.folder)
+    destination = identify_project(name, call.caller.folder)
     if destination is None:
         raise InvalidInput("Name the project to file them in, or 'global'.")
     with call.transaction():

@@ -1,1 +1,4 @@
-"""The app's own upkeep: starting at login, pausing, and updates."""
+"""Looking after this install.
+
+The commands `settings`, `token`, `autostart`, `update`, `pause`, `resume` and `uninstall`, each in the file of its name.
+"""

@@ -83,27 +83,27 @@ class Feed:
         is_local = all(each.scheme == "http" and each.hostname in LOOPBACK_NAMES for each in (parts, feed))
         return url.isascii() and (parts.scheme == "https" or is_local)
 
-    def _vet(self, url: str) -> None:
+    def _validate(self, url: str) -> None:
         if not self._is_allowed(url):
             raise Refused("Updates come over HTTPS only, so {url} was not fetched.", url=url[:200])
 
     def _redirects(self) -> urllib.request.HTTPRedirectHandler:
-        vet = self._vet
+        validate = self._validate
 
-        class Vetted(urllib.request.HTTPRedirectHandler):
+        class Validated(urllib.request.HTTPRedirectHandler):
             def redirect_request(self, *arguments: Any, **more: Any) -> urllib.request.Request | None:
                 try:
-                    vet(arguments[-1])
+                    validate(arguments[-1])
                 except Refused:
                     arguments[1].close()
                     raise
                 return super().redirect_request(*arguments, **more)
 
-        return Vetted()
+        return Validated()
 
     @contextmanager
     def _reaching(self, url: str) -> Iterator[None]:
-        self._vet(url)
+        self._validate(url)
         try:
             yield
         except NETWORK_ERRORS as error:

@@ -56,7 +56,7 @@ def add(
     name = agent_name(" ".join(name.split()))
     if not name or not name.isprintable() or name.casefold() in _RESERVED_NAMES:
         raise InvalidInput("'{name}' cannot name a token. Use the name of the tool, such as vscode.", name=name)
-    if Token.get_or_none(Token.name == name):
+    if Token.first("name = ?", name):
         raise Conflict("There is already a token named '{name}'. Revoke it first, or choose another name.", name=name)
     secret = PREFIX + secrets.token_hex(24)
     token = Token(name=name, digest=_digest(secret))
@@ -68,16 +68,16 @@ def add(
 @operation("token.list", Effect.READ, person_only=True)
 def list_tokens(call: Call) -> Tokens:
     """List the tokens by name. The tokens themselves are not kept."""
-    return Tokens([TokenView(token.name, token.created_at) for token in Token.select().order_by(Token.name)])
+    return Tokens([TokenView(token.name, token.created_at) for token in Token.where("1 ORDER BY name")])
 
 
 @operation("token.revoke", Effect.DESTROY, person_only=True)
 def revoke(call: Call, name: Annotated[str, "The token's name."]) -> TokenView:
     """Stop a token from working, at once. What was saved with it stays."""
     name = " ".join(name.split())
-    token = Token.get_or_none(Token.name == name) or Token.get_or_none(Token.name == agent_name(name))
+    token = Token.first("name = ?", name) or Token.first("name = ?", agent_name(name))
     if token is None:
-        raise unknown("token", name, (each.name for each in Token.select()))
+        raise unknown("token", name, (each.name for each in Token.where()))
     token.delete_instance()
     call.touch("revoked", "token", None)
     return TokenView(token.name, token.created_at)

@@ -54,7 +54,7 @@ def show(call: Call) -> Update:
         return Update(__version__, install.kind, "no_feed", detail)
     if (noted := local.get(_LAST_CHECK)) is None:
         return Update(__version__, install.kind, "unchecked", _("MemHub looks for updates only when you ask."))
-    return _standing(call, msgspec.convert(noted, _Check))
+    return _state(call, msgspec.convert(noted, _Check))
 
 
 @operation("update.check", Effect.WRITE, person_only=True, lock="manual")
@@ -71,7 +71,7 @@ def install(call: Call, *, download_only: Annotated[bool, "Do not start the inst
     if (feed := _feed_url()) is None:
         return show(call)
     found = _ask(call, feed)
-    update, _ = _standing(call, found), call.translate
+    update, _ = _state(call, found), call.translate
     if update.state == "current":
         return update
     path = _download(call, feed, found.release)
@@ -102,7 +102,7 @@ def _ask(call: Call, feed: str) -> _Check:
     return found
 
 
-def _standing(call: Call, found: _Check) -> Update:
+def _state(call: Call, found: _Check) -> Update:
     release, _ = found.release, call.translate
     update = Update(__version__, installation().kind, "current", _("MemHub is up to date."), checked_at=found.at)
     if release.is_newer:

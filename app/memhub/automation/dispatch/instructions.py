@@ -54,7 +54,7 @@ def for_message(message: Message) -> str:
     thread = "".join(f"{each.author}: {cut(each.text, _NOTE_LENGTH)}\n" for each in before)
     return (
         "MemHub has started you to answer a message. Change no file. Your final answer is sent as the reply.\n\n"
-        + f"## Earlier in this thread\n{thread}\n" * bool(thread)
+        + (f"## Earlier in this thread\n{thread}\n" if thread else "")
         + f"## Message from {message.author}\n{message.text}"
     )
 

@@ -10,13 +10,12 @@ from memhub.automation.dispatch import outcomes, queue
 from memhub.automation.gates import diff_limits
 from memhub.automation.gates.diff_limits import Work
 from memhub.automation.gates.terms import terms_of
-from memhub.automation.lookup import find
-from memhub.automation.models import WRITING, Job, Run, Setback, WorkflowStep, Workspace
+from memhub.automation.models import WRITING, AttemptFailed, Job, Run, WorkflowStep, Workspace
 from memhub.automation.runs import checks, runners, supervisor
 from memhub.automation.runs.checkouts import Change, Checkout
 from memhub.automation.runs.checks import Result
-from memhub.automation.workflows import steps
-from memhub.collab.models import Holder, Message, Task
+from memhub.automation.workflows import reviews, steps
+from memhub.collab.models import Holder, Task
 from memhub.collab.tasks.status import add_note, overruns
 from memhub.collab.tasks.views import notes_of
 from memhub.core.call import PERSON, Call
@@ -25,6 +24,7 @@ from memhub.core.redaction import mask_secrets
 from memhub.core.text import Text, joined
 from memhub.policy import approvals
 from memhub.store.database import reading
+from memhub.store.records import marks
 from memhub.system.files import write_atomically
 
 # A line of its own, never a word in passing: "no failures" must not read as a rejection.
@@ -35,14 +35,14 @@ _FILES_KEPT = 500
 
 def is_cancelled(job: Job) -> bool:
     with reading():
-        return bool(find(Job, job.id).is_cancelling) or not queue.is_wanted(job)
+        return bool(Job.find(job.id).is_cancelling) or not queue.is_wanted(job)
 
 
 def work_so_far(task: Task, workspace: Workspace, checkout: Checkout, tree: str) -> Work:
     """Since the branch began, or the first run. Reopening a task therefore hides nothing from its gate."""
     step = WorkflowStep.of(task.id)
     ids = [each.task_id for each in step.workflow.steps()] if step else [task.id]
-    first = Job.select().where(Job.subject_id.in_(ids) & Job.base.is_null(False)).order_by(Job.seq).first()
+    first = Job.first(f"subject_id IN ({marks(ids)}) AND base IS NOT NULL ORDER BY seq", *ids)
     base = workspace.base if checkout.branch else first and checkout.revision(f"{first.base}^{{tree}}")
     if not base:
         with suppress(Unavailable):
@@ -56,7 +56,7 @@ def judge(call: Call, job: Job, run: Run, task: Task, workspace: Workspace, chec
     if expects in WRITING:
         if job.kind == "task" and not changed and (expects == "changes" or _was_sent_back(task)):
             _require_leave(job, run)
-            raise Setback(
+            raise AttemptFailed(
                 "no_changes",
                 Text(
                     "{tool} reported success and changed nothing. It said: {answer}",
@@ -79,11 +79,11 @@ def judge(call: Call, job: Job, run: Run, task: Task, workspace: Workspace, chec
         task = _still_ours(job)
         run.close(call, "unverified")
         _complete(call, job)
-        if verdict and (step := WorkflowStep.of(task.id)):
-            steps.give_verdict(call, step, task, verdict["verdict"], verdict["note"], job.tool)
+        if verdict and WorkflowStep.of(task.id):
+            reviews.settle(call, task, verdict["verdict"], verdict["note"], job.tool)
         elif terms_of(task.id).review_required:
             add_note(board.as_hub(call, job.tool), task, run.answer)
-            board.ask_for_review(call, task, Text("This step asks for your review."))
+            reviews.request(call, task, Text("This step asks for your review."))
         else:
             board.put(call, task, "done", run.answer, by=job.tool)
 
@@ -91,7 +91,7 @@ def judge(call: Call, job: Job, run: Run, task: Task, workspace: Workspace, chec
 def require_unchanged(job: Job, changed: list[Change]) -> None:
     if changed:
         paths = ", ".join(change.path for change in changed[:10])
-        raise Setback(
+        raise AttemptFailed(
             "changed_files",
             Text("This step only reads, but files changed while {tool} ran: {paths}", tool=job.tool, paths=paths),
         )
@@ -100,13 +100,13 @@ def require_unchanged(job: Job, changed: list[Change]) -> None:
 def require_answer(job: Job, run: Run) -> None:
     if not run.answer:
         _require_leave(job, run)
-        raise Setback("empty", Text("{tool} ended without an answer.", tool=job.tool))
+        raise AttemptFailed("empty", Text("{tool} ended without an answer.", tool=job.tool))
 
 
 def _require_leave(job: Job, run: Run) -> None:
     if run.denials:
         denied = ", ".join(run.denials)
-        raise Setback(
+        raise AttemptFailed(
             "denied",
             Text(
                 "{tool} was denied {denied} by its own permission checks. Allow that in the tool.",
@@ -122,12 +122,12 @@ def _was_sent_back(task: Task) -> bool:
 
 
 def _verdict(job: Job, run: Run) -> dict[str, Any]:
-    if given := find(Job, job.id).verdict:
+    if given := Job.find(job.id).verdict:
         return given
     named = {word.lower() for word in _VERDICT.findall(run.answer)}
     if len(named) != 1:
         require_answer(job, run)
-        raise Setback(
+        raise AttemptFailed(
             "no_verdict",
             Text("{tool} gave no single verdict. It said: {answer}", tool=job.tool, answer=run.answer[-1500:]),
         )
@@ -178,9 +178,8 @@ def _judge_change(call: Call, job: Job, run: Run, task: Task, work: Work) -> Non
 
 def _pass(call: Call, task: Task, tree: str, is_verified: bool, doubts: list[str]) -> None:
     said = Text("The checks passed.") if is_verified else Text("It has no check that could verify it.")
-    is_asked = terms_of(task.id).review_required or Message.where_sql("task_id = ? AND kind = 'review'", task.id)
-    if doubts or ((is_asked or not is_verified) and not steps.is_reviewed_later(task)):
-        board.ask_for_review(call, task, joined("\n", [said, *doubts]), tree)
+    if doubts or ((reviews.is_wanted(task) or not is_verified) and not steps.is_reviewed_later(task)):
+        reviews.request(call, task, joined("\n", [said, *doubts]), tree)
         return
     board.put(call, task, "done", said)
     if not WorkflowStep.of(task.id):
@@ -189,10 +188,10 @@ def _pass(call: Call, task: Task, tree: str, is_verified: bool, doubts: list[str
 
 def _fail(call: Call, job: Job, run: Run, task: Task, failed: list[Result], is_stuck: bool) -> None:
     feedback = checks.feedback(failed)
-    setback = Setback("checks_failed", feedback)
+    failed_attempt = AttemptFailed("checks_failed", feedback)
     if job.kind == "check":
-        run.close(call, "failed", setback.cause, feedback)
-        job.cause, job.detail = setback.cause, feedback
+        run.close(call, "failed", failed_attempt.cause, feedback)
+        job.cause, job.detail = failed_attempt.cause, feedback
         outcomes.close(call, job, "failed")
         task.spent = task.spent | {"failures": task.spent.get("failures", 0) + (job.tool != PERSON)}
         if overruns(task):
@@ -207,9 +206,9 @@ def _fail(call: Call, job: Job, run: Run, task: Task, failed: list[Result], is_s
                 Text("The checks failed: {title}\n{feedback}", title=task.title, feedback=feedback),
             )
     elif is_stuck or job.repairs >= steps.repairs_allowed(task, job.tool):
-        outcomes.set_back(call, job, setback)
+        outcomes.fail_attempt(call, job, failed_attempt)
     else:
-        run.close(call, "failed", setback.cause, feedback)
+        run.close(call, "failed", failed_attempt.cause, feedback)
         job.repairs, job.feedback, job.launches = job.repairs + 1, feedback, 0
         job.enter("starting")
         add_note(board.as_hub(call), task, Text("Sent back for repair: {failure}.", failure=checks.outcome(failed[0])))
@@ -227,5 +226,5 @@ def _previous_tree(job: Job, run: Run) -> str | None:
 
 def _still_ours(job: Job) -> Task:
     if is_cancelled(job):
-        raise Setback("cancelled", Text("Cancelled."))
+        raise AttemptFailed("cancelled", Text("Cancelled."))
     return Task.find(job.subject_id)

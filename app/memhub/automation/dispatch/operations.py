@@ -8,8 +8,7 @@ from msgspec import Meta, Struct
 
 from memhub.automation import board
 from memhub.automation.dispatch import outcomes, queue, scheduler, worker
-from memhub.automation.lookup import find, in_scope
-from memhub.automation.models import AT_WORK, LIVE, WAITING, Job, Setback
+from memhub.automation.models import AT_WORK, LIVE, WAITING, AttemptFailed, Job
 from memhub.automation.runs import runners
 from memhub.automation.runs.jobs import Jobs, JobView, job_view
 from memhub.collab import addresses, fields
@@ -24,6 +23,7 @@ from memhub.core.paths import Home
 from memhub.core.text import Text
 from memhub.projects.resolve import named_project
 from memhub.store import local
+from memhub.store.records import in_scope, marks
 from memhub.system.app_client import running_app
 
 JobOrTask = Annotated[str, "The id of the job, or of its task."]
@@ -69,7 +69,7 @@ def preview(call: Call, *, project: OnlyIn = None) -> Preview:
     """Show what runs and what would run, and start nothing."""
     project_id = named_project(call, project)
     due, passed = queue.due(call)
-    jobs = [*Job.select().where(Job.state.in_(LIVE)).order_by(Job.seq), *due]
+    jobs = [*Job.where(f"state IN {LIVE} ORDER BY seq"), *due]
     jobs.sort(key=lambda job: (job.state not in AT_WORK, job.priority))
     held = [
         Held(task.id, task.title, addresses.shown(task.assignee or ""), reason, _REASONS[reason])
@@ -113,8 +113,8 @@ def run(
             Job.update(is_cancelling=True).where(Job.id.in_(started) & Job.state.in_(AT_WORK)).execute()
         raise
     # By time, since the app or a daemon may have run some of them.
-    concerned = Job.select().where((Job.updated_at >= began) | Job.id.in_(seen) | Job.state.in_(LIVE))
-    jobs = [job for job in concerned.order_by(Job.seq) if project_id in (None, job.project_id)]
+    concerned = Job.where(f"updated_at >= ? OR id IN ({marks(seen)}) OR state IN {LIVE} ORDER BY seq", began, *seen)
+    jobs = [job for job in concerned if project_id in (None, job.project_id)]
     has_failed = any(_has_failed(job, began) for job in jobs)
     is_unfinished = any(job.state not in ("completed", "queued") for job in jobs)
     return Pass([job_view(job) for job in jobs], not (has_failed or (strict and is_unfinished)))
@@ -145,7 +145,7 @@ def start(
         outcomes.close(call, job, "cancelled")
     task.spent = {}
     board.put(call, task, "open", by=call.caller.name)
-    board.issue_ticket(task)
+    board.issue_permit(task)
     job = queue.job_for(call, task, tool)
     job.model = job.model if model is None else runners.checked_model(call, tool, model)
     if queue.is_ready(task):
@@ -162,7 +162,7 @@ def cancel(call: Call, id: JobOrTask) -> JobView:
     """Stop a job, with every process that it has started. What it changed stays."""
     job = _live_job(id)
     if job.state in WAITING:
-        outcomes.set_back(call, job, Setback("cancelled", Text("Cancelled.")))
+        outcomes.fail_attempt(call, job, AttemptFailed("cancelled", Text("Cancelled.")))
     else:
         job.is_cancelling = True
         job.save()
@@ -191,7 +191,8 @@ def progress(
 @operation("dispatch.list", Effect.READ, scoped=True)
 def list_jobs(call: Call, *, limit: Limit = 20) -> Jobs:
     """List the latest jobs, ended ones included."""
-    return Jobs([job_view(job) for job in in_scope(call, Job).order_by(Job.seq.desc()).limit(limit)])
+    scope, values = in_scope(call)
+    return Jobs([job_view(job) for job in Job.where(f"{scope} ORDER BY seq DESC LIMIT ?", *values, limit)])
 
 
 @operation("dispatch.advance", Effect.WRITE, lock="manual", internal=True)
@@ -204,7 +205,7 @@ def advance(call: Call) -> Jobs:
 def work(call: Call, id: Annotated[str, "The job's id."]) -> JobView:
     """Be the worker of a job that is starting."""
     worker.work(board.as_hub(call), id)
-    return job_view(find(Job, id))
+    return job_view(Job.find(id))
 
 
 def _has_failed(job: Job, since: str) -> bool:
@@ -216,7 +217,7 @@ def _has_failed(job: Job, since: str) -> bool:
 
 def _live_job(id: str) -> Job:
     try:
-        job: Job | None = find(Job, id)
+        job: Job | None = Job.find(id)
     except NotFound:
         job = Job.live_for(find_task(id).id)
     if job is None or job.state not in LIVE:

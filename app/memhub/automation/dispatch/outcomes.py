@@ -2,7 +2,7 @@
 
 from memhub.automation import board
 from memhub.automation.dispatch import queue
-from memhub.automation.models import PASSING, Job, JobState, Run, Setback
+from memhub.automation.models import TRANSIENT, AttemptFailed, Job, JobState, Run
 from memhub.collab import unread
 from memhub.collab.messages.send import post, reply
 from memhub.collab.models import Message
@@ -23,17 +23,17 @@ def close(call: Call, job: Job, state: JobState) -> None:
         call.touch(state, "job", job.id, job.project_id)
 
 
-def set_back(call: Call, job: Job, setback: Setback) -> None:
+def fail_attempt(call: Call, job: Job, failed_attempt: AttemptFailed) -> None:
     """Try again later if the cause may pass. Otherwise the job fails, and its task waits for the user."""
-    is_repeat = (job.cause, job.detail) == (setback.cause, setback.detail)
-    is_wanted, is_cancelled = queue.is_wanted(job), setback.cause == "cancelled"
+    is_repeat = (job.cause, job.detail) == (failed_attempt.cause, failed_attempt.detail)
+    is_wanted, is_cancelled = queue.is_wanted(job), failed_attempt.cause == "cancelled"
     job.failures, job.launches = job.failures + 1, 0
-    job.cause, job.detail = setback.cause, setback.detail
-    close_run(call, job, "abandoned" if is_cancelled else "failed", setback)
-    if isinstance(setback, queue.Forbidden):
-        rules.note_refusal(setback.actor, setback.action, job.project_id, setback.ruling)
+    job.cause, job.detail = failed_attempt.cause, failed_attempt.detail
+    close_run(call, job, "abandoned" if is_cancelled else "failed", failed_attempt)
+    if isinstance(failed_attempt, queue.Forbidden):
+        rules.note_refusal(failed_attempt.actor, failed_attempt.action, job.project_id, failed_attempt.ruling)
     task = board.live_task(job.subject_id) if is_wanted and job.task_id else None
-    if is_wanted and setback.cause in PASSING and job.failures < ATTEMPTS and not is_repeat:
+    if is_wanted and failed_attempt.cause in TRANSIENT and job.failures < ATTEMPTS and not is_repeat:
         wait = BACKOFF_SECONDS[job.failures - 1]
         job.not_before = clock.now(wait)
         job.enter("retrying")
@@ -42,7 +42,7 @@ def set_back(call: Call, job: Job, setback: Setback) -> None:
                 call,
                 task,
                 "open",
-                Text("{detail}\nIt will be tried again in {wait} seconds.", detail=setback.detail, wait=wait),
+                Text("{detail}\nIt will be tried again in {wait} seconds.", detail=failed_attempt.detail, wait=wait),
             )
         return
     close(call, job, "cancelled" if is_cancelled or not is_wanted else "failed")
@@ -52,18 +52,18 @@ def set_back(call: Call, job: Job, setback: Setback) -> None:
         if is_cancelled:
             board.put(call, task, "blocked", Text("Its run was cancelled. Reopen it to run it again."))
         else:
-            board.block(call, task, setback.detail)
+            board.block(call, task, failed_attempt.detail)
     elif is_wanted and not is_cancelled:
         answer(
             board.as_hub(call),
             job,
-            Text("{tool} could not be run for this message. {detail}", tool=job.tool, detail=setback.detail),
+            Text("{tool} could not be run for this message. {detail}", tool=job.tool, detail=failed_attempt.detail),
         )
 
 
-def close_run(call: Call, job: Job, outcome: str, setback: Setback) -> None:
-    for run in Run.select().where((Run.job_id == job.id) & Run.finished_at.is_null()):
-        run.close(call, outcome, setback.cause, setback.detail)
+def close_run(call: Call, job: Job, outcome: str, failed_attempt: AttemptFailed) -> None:
+    for run in Run.where("job_id = ? AND finished_at IS NULL", job.id):
+        run.close(call, outcome, failed_attempt.cause, failed_attempt.detail)
 
 
 def answer(call: Call, job: Job, text: str) -> None:

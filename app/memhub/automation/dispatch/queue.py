@@ -8,10 +8,13 @@ import msgspec
 from memhub.automation import board
 from memhub.automation.gates import specs
 from memhub.automation.gates.terms import terms_of
-from memhub.automation.models import LIVE, WAITING, WRITING, Expects, Gate, Job, Setback, WorkflowStep, Workspace
+from memhub.automation.models import LIVE, WAITING, WRITING, AttemptFailed, Expects, Gate, Job, WorkflowStep, Workspace
 from memhub.automation.runs import checkouts, runners
 from memhub.automation.workflows import steps
-from memhub.collab import leases, unread
+from memhub.collab import leases
+from memhub.collab.delivered import (
+    was_delivered,
+)
 from memhub.collab.models import FINISHED, PRIORITIES, WORKING, Holder, Message, Task
 from memhub.collab.tasks import dependencies
 from memhub.core import clock
@@ -43,10 +46,10 @@ def due(call: Call) -> tuple[list[Job], list[Passed]]:
     """Unsaved jobs for the assigned tasks and direct messages that have none."""
     jobs, passed = [], []
     assigned = f"kind = 'task' AND status = 'open' AND assignee NOT IN ('{PERSON}', 'all')"
-    for task in Task.where_sql(f"{assigned} AND archived_at IS NULL AND deleted_at IS NULL AND {_HAS_NO_JOB}"):
+    for task in Task.where(f"{assigned} AND archived_at IS NULL AND {_HAS_NO_JOB}"):
         if (tool := tool_for(task)) is None:
             passed.append(Passed(task, "no_runner"))
-        elif not board.has_ticket(task):
+        elif not board.has_permit(task):
             passed.append(Passed(task, "foreign"))
         elif not is_ready(task):
             passed.append(Passed(task, "waiting"))
@@ -94,11 +97,9 @@ def lease_session(job: Job) -> str:
 def is_wanted(job: Job) -> bool:
     """Whether its task or message still asks for it. Closed or reassigned work is never retried."""
     if job.kind == "message":
-        found = Message.where_sql("id = ? AND deleted_at IS NULL AND archived_at IS NULL", job.subject_id)
+        found = Message.where("id = ? AND archived_at IS NULL", job.subject_id)
         # Not whether it is unread: the hook of an earlier run may have mentioned it.
-        replies = Message.where_sql(
-            "thread_id = ? AND reply_to = ? AND author = ?", job.thread, job.subject_id, job.tool
-        )
+        replies = Message.ever("thread_id = ? AND reply_to = ? AND author = ?", job.thread, job.subject_id, job.tool)
         return bool(found) and not (replies and job.state in WAITING)
     task = board.live_task(job.subject_id)
     if task is None or task.status in FINISHED:
@@ -108,7 +109,7 @@ def is_wanted(job: Job) -> bool:
     if task.status in WORKING:
         lease = leases.find("task", task.id)
         return lease is not None and lease.session == lease_session(job) and is_ready(task)
-    return task.status == "open" and tool_for(task) == job.tool and board.has_ticket(task) and is_ready(task)
+    return task.status == "open" and tool_for(task) == job.tool and board.has_permit(task) and is_ready(task)
 
 
 def needed_checks(call: Call, job: Job) -> list[Command]:
@@ -122,7 +123,7 @@ def needed_checks(call: Call, job: Job) -> list[Command]:
         root = checkouts.root_of(call.home, board.workspace_of(task))
         return specs.resolved(terms_of(task.id).commands(), root or call.home.root / "work" / task.id)
     except HubError as error:
-        raise Setback("checks_failed", text_of(error)) from None
+        raise AttemptFailed("checks_failed", text_of(error)) from None
 
 
 def missing_approvals(job: Job, commands: list[Command]) -> list[Approval]:
@@ -135,17 +136,17 @@ def missing_approvals(job: Job, commands: list[Command]) -> list[Approval]:
     missing = []
     for request in (*_leave_needed(job), *wanted):
         before = approvals.latest(request.fingerprint)
-        if before and before.standing == "rejected":
-            raise Setback(
+        if before and before.current_status == "rejected":
+            raise AttemptFailed(
                 "policy",
                 joined(" ", (Text("The user did not approve this: {subject}", subject=request.subject), before.note)),
             )
         if not (before and before.is_granted):
-            missing.append(before if before and before.standing in approvals.OPEN else request)
+            missing.append(before if before and before.current_status in approvals.OPEN else request)
     return missing
 
 
-class Forbidden(Setback):
+class Forbidden(AttemptFailed):
     def __init__(self, actor: str, action: str, ruling: rules.Ruling) -> None:
         super().__init__("policy", Text("Policy does not allow it: {because}.", because=ruling.because))
         self.actor, self.action, self.ruling = actor, action, ruling
@@ -156,14 +157,21 @@ def _leave_needed(job: Job) -> Iterator[Approval]:
         return
     task = board.live_task(job.subject_id) if job.task_id else None
     source = task or Message.find(job.subject_id)
-    actions = ["dispatch", *["claim-task"] * bool(task), *["modify-files"] * bool(task and expects(task) in WRITING)]
-    questions = [(job.tool, action) for action in actions] + [(source.author, "dispatch")] * (source.author != PERSON)
+    actions = [
+        "dispatch",
+        *(["claim-task"] if task else []),
+        *(["modify-files"] if task and expects(task) in WRITING else []),
+    ]
+    questions = [(job.tool, action) for action in actions] + (
+        [(source.author, "dispatch")] if source.author != PERSON else []
+    )
     reasons = []
     for actor, action in questions:
         ruling = rules.on_action(Holder(actor), action, job.project_id, "own")
         if ruling.decision == "deny":
             raise Forbidden(actor, action, ruling)
-        reasons += [ruling.because] * (ruling.decision == "ask")
+        if ruling.decision == "ask":
+            reasons.append(ruling.because)
     if reasons:
         words = f"{task.title}\n{task.details}".strip() if task else Message.find(job.subject_id).text
         digest = approvals.fingerprint("dispatch", job.id, job.tool, words)
@@ -172,14 +180,14 @@ def _leave_needed(job: Job) -> Iterator[Approval]:
 
 
 def _message_jobs(call: Call) -> Iterator[Job]:
-    recent = Job.select().where((Job.kind == "message") & (Job.created_at > clock.now(-3600))).count()
+    recent = Job.count("kind = 'message' AND created_at > ?", clock.now(-3600))
     condition = (
         "seq > (SELECT coalesce(max(seq), 0) - 1000 FROM message) AND +created_at > ? AND origin = ? "
         f"AND kind IN ('note', 'request', 'review') AND +recipient NOT IN ('{PERSON}', 'all') "
-        "AND deleted_at IS NULL AND archived_at IS NULL AND (expires_at IS NULL OR expires_at > ?) "
+        "AND archived_at IS NULL AND (expires_at IS NULL OR expires_at > ?) "
         "AND NOT EXISTS (SELECT 1 FROM job WHERE subject_id = message.id) ORDER BY seq"
     )
-    for message in Message.where_sql(condition, clock.now(-_MESSAGE_SECONDS), local.device_id(), clock.now()):
+    for message in Message.where(condition, clock.now(-_MESSAGE_SECONDS), local.device_id(), clock.now()):
         tool = None if message.recipient.startswith(("role:", "team:")) else runners.runner_for(message.recipient)
         if tool and recent < _MESSAGE_JOBS_AN_HOUR and _awaits_a_run(message, tool):
             recent += 1
@@ -196,7 +204,7 @@ def _message_jobs(call: Call) -> Iterator[Job]:
 
 
 def _awaits_a_run(message: Message, tool: str) -> bool:
-    if unread.is_marked(tool, message.id):
+    if was_delivered(tool, message.id):
         return False
     if message.recipient.startswith("session:"):  # A conversation that is still open is told by its hooks.
         session = message.recipient.split(":", 2)[2]

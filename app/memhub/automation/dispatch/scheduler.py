@@ -15,8 +15,7 @@ from filelock import Timeout
 from memhub.automation import board
 from memhub.automation.dispatch import outcomes, queue
 from memhub.automation.dispatch.worker import job_lock
-from memhub.automation.lookup import find
-from memhub.automation.models import AT_WORK, WAITING, Job, Setback
+from memhub.automation.models import AT_WORK, WAITING, AttemptFailed, Job
 from memhub.automation.runs import supervisor
 from memhub.clients.launcher import launcher
 from memhub.core import clock
@@ -26,8 +25,9 @@ from memhub.core.text import Text
 from memhub.policy import approvals
 from memhub.store import local
 from memhub.store.database import reading
+from memhub.system.git import git_environment
 from memhub.system.process_ids import has_ended, own_process, process_named
-from memhub.system.processes import NO_CONSOLE_WINDOW, git_environment
+from memhub.system.processes import NO_CONSOLE_WINDOW
 
 _MAX_LAUNCHES = 3
 _START_SECONDS = 120
@@ -45,7 +45,7 @@ def advance(call: Call, most: int = 1000, project_id: str | None = None) -> list
             for job in queue.due(hub)[0]:
                 job.save(force_insert=True)
     busy = at_work()  # A slot that comes free during the turn waits for the next, or a later job would take it.
-    for job in list(Job.select().where(Job.state.in_(WAITING)).order_by(Job.priority, Job.seq)):
+    for job in Job.where(f"state IN {WAITING} ORDER BY priority, seq"):
         is_ours = (is_on or job.kind == "check") and project_id in (None, job.project_id)
         if is_ours and len(touched) < most and admit(hub, job, busy):
             touched.append(job)
@@ -56,20 +56,20 @@ def advance(call: Call, most: int = 1000, project_id: str | None = None) -> list
 
 
 def at_work() -> list[Job]:
-    return list(Job.select().where(Job.state.in_(AT_WORK)))
+    return Job.where(f"state IN {AT_WORK}")
 
 
 def admit(call: Call, job: Job, busy: list[Job] | None = None) -> bool:
     """Move a waiting job to `starting`, or end it. The write lock is taken only if something is to change."""
     try:
         if not queue.is_wanted(job):
-            raise Setback("cancelled", Text("It is no longer wanted."))
+            raise AttemptFailed("cancelled", Text("It is no longer wanted."))
         commands = queue.needed_checks(call, job)
         missing = queue.missing_approvals(job, commands)
-    except Setback as setback:
+    except AttemptFailed as failed_attempt:
         with call.transaction():
             if _is_unchanged(job):
-                outcomes.set_back(call, job, setback)
+                outcomes.fail_attempt(call, job, failed_attempt)
         return True
     if missing and (job.state != "approval_required" or any(each.seq is None for each in missing)):
         with call.transaction():
@@ -109,8 +109,8 @@ def _launch(call: Call, job: Job) -> None:
         process = start_worker(call.home, job.id)
     except OSError as error:
         with call.transaction():
-            outcomes.set_back(
-                call, job, Setback("launch", Text("MemHub could not start a worker: {cause}", cause=error))
+            outcomes.fail_attempt(
+                call, job, AttemptFailed("launch", Text("MemHub could not start a worker: {cause}", cause=error))
             )
         return
     with call.transaction():
@@ -123,14 +123,14 @@ def _has_room(job: Job, busy: list[Job]) -> bool:
 
 
 def _is_unchanged(job: Job) -> bool:
-    now = find(Job, job.id)
+    now = Job.find(job.id)
     return bool((now.state, now.updated_at) == (job.state, job.updated_at))
 
 
 def _recover(call: Call, job: Job) -> bool:
     """Deal with a job whose worker has died. True if that ended it."""
     with suppress(Timeout), job_lock(call.home, job.id).acquire(blocking=False):
-        job = find(Job, job.id)
+        job = Job.find(job.id)
         is_on_its_way = not has_ended(job.process) and clock.seconds_since(job.updated_at) < _START_SECONDS
         if job.state not in AT_WORK or (job.state == "starting" and is_on_its_way):
             return False
@@ -140,15 +140,17 @@ def _recover(call: Call, job: Job) -> bool:
             if not _is_unchanged(job):
                 return False
             if job.is_cancelling:
-                outcomes.set_back(call, job, Setback("cancelled", Text("Cancelled.")))
+                outcomes.fail_attempt(call, job, AttemptFailed("cancelled", Text("Cancelled.")))
             elif job.state == "running":  # How far the tool got is unknown, so only the user may start it again.
                 detail = Text(
                     "MemHub was stopped while {tool} ran. See what it changed, then check or reopen the task.",
                     tool=job.tool,
                 )
-                outcomes.set_back(call, job, Setback("interrupted", detail))
+                outcomes.fail_attempt(call, job, AttemptFailed("interrupted", detail))
             elif job.launches >= _MAX_LAUNCHES:
-                outcomes.set_back(call, job, Setback("launch", Text("Its worker keeps failing. See MemHub's log.")))
+                outcomes.fail_attempt(
+                    call, job, AttemptFailed("launch", Text("Its worker keeps failing. See MemHub's log."))
+                )
             else:
                 job.enter("queued")
         return job.state not in WAITING

@@ -7,8 +7,7 @@ from filelock import FileLock, Timeout
 from memhub.automation import board
 from memhub.automation.dispatch import instructions, judge, outcomes, queue
 from memhub.automation.gates.terms import terms_of
-from memhub.automation.lookup import find
-from memhub.automation.models import WRITING, Job, Run, Setback, Workspace
+from memhub.automation.models import WRITING, AttemptFailed, Job, Run, Workspace
 from memhub.automation.runs import checkouts, checks, runners, supervisor, tool_output
 from memhub.automation.runs.checkouts import Checkout
 from memhub.briefing import show
@@ -41,7 +40,7 @@ def job_lock(home: Home, job_id: str) -> FileLock:
 def work(call: Call, job_id: str) -> None:
     with suppress(Timeout), job_lock(call.home, job_id).acquire(timeout=30):
         with call.transaction():
-            job = find(Job, job_id)
+            job = Job.find(job_id)
             if job.state != "starting":  # Another worker has had it.
                 return
             job.process = own_process()
@@ -49,10 +48,10 @@ def work(call: Call, job_id: str) -> None:
         try:
             while job.state == "starting":
                 _attempt(call, job)
-        except (Setback, HubError, OSError) as error:
-            setback = error if isinstance(error, Setback) else Setback("workspace", text_of(error))
+        except (AttemptFailed, HubError, OSError) as error:
+            failed_attempt = error if isinstance(error, AttemptFailed) else AttemptFailed("workspace", text_of(error))
             with call.transaction():
-                outcomes.set_back(call, find(Job, job_id), setback)
+                outcomes.fail_attempt(call, Job.find(job_id), failed_attempt)
 
 
 def _attempt(call: Call, job: Job) -> None:
@@ -114,17 +113,17 @@ def _run_tool(call: Call, job: Job, goal: str, checkout: Checkout, prompt: str) 
         minutes * 60,
         silent * 60 if launch.streams else None,
         lambda: judge.is_cancelled(job),
-        lambda: find(Job, job.id).updated_at,
+        lambda: Job.find(job.id).updated_at,
     )
     tip = checkout.revision("HEAD") if checkout.branch and not edits else None
     run = _begin(call, job, goal, checkout)
     environment = supervisor.run_environment(call.home, run.id, job.tool, checkout.folder)
     environment |= runners.variables_for(job.tool, edits=edits)
-    log = checks.open_log(call, run, f"$ {job.tool}" + " (continuing its conversation)" * bool(session))
+    log = checks.open_log(call, run, f"$ {job.tool}" + (" (continuing its conversation)" if session else ""))
     try:
         finished = supervisor.supervise(launch.words, checkout.folder, environment, log, watch, launch.stdin)
     except (OSError, ValueError) as error:
-        raise Setback(
+        raise AttemptFailed(
             "launch", Text("{program} could not be started: {cause}", program=launch.words[0], cause=error)
         ) from None
     if tip:  # A reader's commits are taken off the branch. Its files are judged like any others.
@@ -135,7 +134,7 @@ def _run_tool(call: Call, job: Job, goal: str, checkout: Checkout, prompt: str) 
         run.save()
     if finished.stopped:
         limits = {"minutes": f"{minutes:g}", "silent": f"{silent:g}"}
-        raise Setback(finished.stopped, Text(_STOPS[finished.stopped], tool=job.tool, **limits))
+        raise AttemptFailed(finished.stopped, Text(_STOPS[finished.stopped], tool=job.tool, **limits))
     tool_output.require_success(job.tool, finished, report)
     with call.transaction():
         job.enter("checking")
@@ -146,7 +145,7 @@ def _begin(call: Call, job: Job, goal: str, checkout: Checkout) -> Run:
     """Committed before the tool starts, so that after a crash nobody starts it a second time."""
     with call.transaction():
         _hold(call, job)
-        outcomes.close_run(call, job, "abandoned", Setback("interrupted", Text("Its checks were interrupted.")))
+        outcomes.close_run(call, job, "abandoned", AttemptFailed("interrupted", Text("Its checks were interrupted.")))
         job.verdict = None
         job.enter("checking" if job.kind == "check" else "running")
         run: Run = Run.create(
@@ -164,7 +163,7 @@ def _begin(call: Call, job: Job, goal: str, checkout: Checkout) -> Run:
 
 def _hold(call: Call, job: Job) -> None:
     if judge.is_cancelled(job):
-        raise Setback("cancelled", Text("Cancelled."))
+        raise AttemptFailed("cancelled", Text("Cancelled."))
     if job.kind == "message":
         unread.mark_read(job.tool, [Message.find(job.subject_id)])
     if job.kind != "task":
@@ -173,7 +172,7 @@ def _hold(call: Call, job: Job) -> None:
     if "iterations" in task.budget:
         task.spent = task.spent | {"iterations": task.spent.get("iterations", 0) + 1}
     if passed := overruns(task):
-        raise Setback("policy", Text("Over budget: {passed}.", passed=", ".join(passed)))
+        raise AttemptFailed("policy", Text("Over budget: {passed}.", passed=", ".join(passed)))
     leases.end("task", task.id)
     task.worker = job.tool
     move(board.as_hub(call, job.tool), task, "in_progress")
@@ -183,9 +182,8 @@ def _hold(call: Call, job: Job) -> None:
 
 def _conversation(job: Job, checkout: Checkout) -> str | None:
     """The one to continue. After a fault of the tool's own it starts afresh, in case resuming was the fault."""
-    same = (Job.thread == job.thread) & (Run.tool == job.tool) & (Run.folder == str(checkout.folder))
-    runs = Run.select().join(Job, on=Run.job_id == Job.id).where(same & (Run.kind == "dispatch"))
-    last = runs.order_by(Run.seq.desc()).first()
+    same = "job_id IN (SELECT id FROM job WHERE thread = ?) AND tool = ? AND folder = ? AND kind = 'dispatch'"
+    last = Run.latest(same, job.thread, job.tool, str(checkout.folder))
     session: str | None = last.session if last and last.cause != "error" else None
     if last is None and job.kind == "message":
         kind, _, rest = Message.find(job.subject_id).recipient.partition(":")

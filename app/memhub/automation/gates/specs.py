@@ -182,7 +182,7 @@ def run(call: Call, id: SpecId, *, verify: Annotated[bool, "Run its verify comma
     root = _root(call)
     spec = find_spec(root, id)
     own = spec.commands()
-    commands = own + spec.checks() * verify
+    commands = own + (spec.checks() if verify else [])
     with call.transaction():
         project_id = call.scope.project_id
         missing = [command for command in commands if not approvals.is_approved(command, project_id)]

@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
@@ -20,11 +19,10 @@ from memhub.core.errors import Unavailable
 from memhub.core.paths import Home
 from memhub.projects.models import folders_of
 from memhub.projects.place import locate
-from memhub.system.processes import NO_CONSOLE_WINDOW, git_environment
+from memhub.system.git import finish_git, start_git
 
 _TIMEOUT_SECONDS = 300
-# Hooks are commands from a repository's files, which nobody has approved.
-_SETTINGS = (f"core.hooksPath={os.devnull}", "core.fsmonitor=false", "core.quotePath=false", "commit.gpgSign=false")
+_SETTINGS = ("core.quotePath=false", "commit.gpgSign=false")
 _PLAIN_DIFF = ("--no-ext-diff", "--no-textconv", "--no-color", "--no-renames", "--no-relative")
 # MemHub's own snapshots and inbox are nobody's work.
 _NOT_OURS = ("--", ":/", ":(top,exclude,glob)**/.memhub/**")
@@ -50,20 +48,12 @@ class Checkout:
     def git(self, *arguments: str, variables: Mapping[str, str] | None = None) -> str:
         place = {"GIT_DIR": str(self.stand_in), "GIT_WORK_TREE": str(self.folder)} if self.stand_in else {}
         try:
-            finished = subprocess.run(
-                ["git", *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments],
-                cwd=self.folder,
-                env=git_environment() | place | dict(variables or {}),
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                timeout=_TIMEOUT_SECONDS,
-                creationflags=NO_CONSOLE_WINDOW,
-                check=False,
-            )
+            git = start_git(self.folder, *arguments, settings=_SETTINGS, variables=place | dict(variables or {}))
+            finished = finish_git(git, _TIMEOUT_SECONDS)
             cause = (finished.stderr or finished.stdout).decode(errors="replace").strip()[-600:]
             if finished.returncode == 0:
                 return finished.stdout.decode(errors="replace")
-        except (OSError, subprocess.TimeoutExpired) as error:
+        except OSError as error:
             cause = str(error)
         raise Unavailable("git {verb} failed in {path}: {cause}", verb=arguments[0], path=self.folder, cause=cause)
 

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from memhub.automation.models import Receipt, Run, Setback
+from memhub.automation.models import AttemptFailed, CheckReceipt, Run
 from memhub.automation.runs import supervisor
 from memhub.automation.runs.tool_output import storable
 from memhub.core.call import RUN_VARIABLE, Call
@@ -72,7 +72,7 @@ def run_command(
         open_log(call, run, result.output)
         return result, None
     if finished.stopped == "cancelled":
-        raise Setback("cancelled", Text("Cancelled."))
+        raise AttemptFailed("cancelled", Text("Cancelled."))
     result.status = "passed" if finished.status == 0 else "timed_out" if finished.stopped == "timeout" else "failed"
     result.exit_code, result.seconds = finished.status, round(time.monotonic() - started, 2)
     result.output = "\n".join(filter(None, (storable(t, _OUTPUT_KEPT) for t in (finished.output, finished.errors))))
@@ -120,9 +120,9 @@ def stored(results: Sequence[Result]) -> list[dict[str, Any]]:
     return plain
 
 
-def mint(run: Run, verifier: str, digest: str, tree: str | None = None, commit: str | None = None) -> Receipt:
+def mint(run: Run, verifier: str, digest: str, tree: str | None = None, commit: str | None = None) -> CheckReceipt:
     """No operation that an agent may call leads here with results of its own making."""
-    receipt: Receipt = Receipt.create(
+    receipt: CheckReceipt = CheckReceipt.create(
         project_id=run.project_id,
         run_id=run.id,
         task_id=run.task_id,
@@ -136,7 +136,7 @@ def mint(run: Run, verifier: str, digest: str, tree: str | None = None, commit: 
 
 
 def latest_receipt(run_id: str) -> ReceiptView | None:
-    found = Receipt.latest("run_id = ?", run_id)
+    found = CheckReceipt.latest("run_id = ?", run_id)
     if found is None:
         return None
     passed = [result["check"] for result in found.results if result["status"] == "passed"]

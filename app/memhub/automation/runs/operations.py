@@ -7,7 +7,6 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct, structs
 
-from memhub.automation.lookup import find, in_scope
 from memhub.automation.models import LIVE, Gate, Job, Run, RunEvent
 from memhub.automation.runs import checks, supervisor, tool_output
 from memhub.automation.runs.checkouts import Diff
@@ -20,6 +19,7 @@ from memhub.events import RecordsErased
 from memhub.policy.models import Approval
 from memhub.projects.models import project_names
 from memhub.store.database import change, empty_journal, sql
+from memhub.store.records import in_scope
 
 RunId = Annotated[str, "The run's id, or the start of it."]
 
@@ -88,9 +88,9 @@ class Cleared(Struct):
 @operation("run.list", Effect.READ, scoped=True)
 def list_runs(call: Call, *, task: Annotated[str | None, "Only this task's."] = None, limit: Limit = 20) -> Runs:
     """List runs, newest first: dispatched attempts, checks, and work that agents have reported."""
-    query = Run.select().where(Run.task_id == find_task(task).id) if task else in_scope(call, Run)
+    scope, values = ("task_id = ?", [find_task(task).id]) if task else in_scope(call)
     names = project_names()
-    return Runs([_view(run, names) for run in query.order_by(Run.seq.desc()).limit(limit)])
+    return Runs([_view(run, names) for run in Run.where(f"{scope} ORDER BY seq DESC LIMIT ?", *values, limit)])
 
 
 @operation("run.show", Effect.READ)
@@ -102,16 +102,15 @@ def show(
     limit: Annotated[int, Meta(ge=1, le=500), "The most events."] = 100,
 ) -> RunDetail:
     """Show a run: its answer, checks, receipt and events."""
-    run = find(Run, id)
-    own = RunEvent.select().where(RunEvent.run_id == run.id)
-    events = own.where(RunEvent.sequence > after).order_by(RunEvent.sequence).limit(limit)
+    run = Run.find(id)
+    events = RunEvent.where("run_id = ? AND sequence > ? ORDER BY sequence LIMIT ?", run.id, after, limit)
     plain = ("terms", "folder", "session", "exit_code", "detail", "answer", "denials", "files", "results")
     return RunDetail(
         **structs.asdict(_view(run, project_names())),
         **{name: getattr(run, name) for name in plain},
         receipt=checks.latest_receipt(run.id),
         events=[EventView(e.sequence, e.created_at, e.author, e.type, e.item, e.summary, e.payload) for e in events],
-        sequence=own.count(),
+        sequence=RunEvent.count("run_id = ?", run.id),
     )
 
 
@@ -124,7 +123,7 @@ def log(
     raw: Annotated[bool, "As the tool printed it, in place of a digest of its JSON."] = False,
 ) -> Log:
     """Show what a run has printed so far, 256 KB at a time."""
-    run, data, start = find(Run, id), b"", after or 0
+    run, data, start = Run.find(id), b"", after or 0
     with suppress(FileNotFoundError), supervisor.log_path(call.home, run.id).open("rb") as file:
         start = max(0, file.seek(0, 2) - _LOG_PAGE) if after is None else after
         file.seek(start)
@@ -137,7 +136,7 @@ def log(
 @operation("run.diff", Effect.READ, lock="manual")
 def diff(call: Call, id: RunId) -> Diff:
     """Show the change that a run was judged on."""
-    path = supervisor.diff_path(call.home, find(Run, id).id)
+    path = supervisor.diff_path(call.home, Run.find(id).id)
     return Diff(path.read_bytes().decode(errors="replace") if path.exists() else "")
 
 
@@ -152,7 +151,7 @@ def sweep(call: Call) -> Cleared:
     old = clock.now(-_KEPT_SECONDS)
     gone = f"subject_id IN ({_ERASED} UNION SELECT id FROM message WHERE deleted_at IS NOT NULL)"
     with call.transaction():
-        for gate in Gate.where_sql(f"task_id IN ({_ERASED}) AND deleted_at IS NULL"):
+        for gate in Gate.where(f"task_id IN ({_ERASED})"):
             gate.erase(call, quiet=True)
         runs = f"SELECT id FROM run WHERE task_id IN ({_ERASED}) OR job_id IN (SELECT id FROM job WHERE {gone})"
         for table in ("receipt", "run_event"):
@@ -162,7 +161,7 @@ def sweep(call: Call) -> Cleared:
         sql(f"DELETE FROM approval WHERE task_id IN ({_ERASED}) AND kind != 'command'")
         Approval.delete().where((Approval.expires_at < old) & (Approval.kind != "command")).execute()
         kept = {id for (id,) in sql("SELECT id FROM run WHERE coalesce(finished_at, '9') > ?", old)}
-        live = {job.id for job in Job.select().where(Job.state.in_(LIVE))} | {"daemon"}
+        live = {job.id for job in Job.where(f"state IN {LIVE}")} | {"daemon"}
         folders, locks = list(call.home.root.glob("runs/*")), list(call.home.root.glob("jobs/*.lock"))
     for folder in folders:
         if folder.name not in kept:

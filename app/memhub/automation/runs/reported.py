@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, structs
 
-from memhub.automation.lookup import find
 from memhub.automation.models import Run, RunEvent
 from memhub.automation.runs import checkouts, checks
 from memhub.automation.runs.checks import Result
@@ -105,7 +104,7 @@ def event(
         run = _own(call, id)
         if run.finished_at:
             raise Conflict("{id} has ended. Begin another run.", id=run.id)
-        last = RunEvent.select().where(RunEvent.run_id == run.id).count()
+        last = RunEvent.count("run_id = ?", run.id)
         if expect != last and (expect is not None or run.terms["governed"]):
             raise Conflict("The last event of {id} is number {last}. Read it, and pass that.", id=run.id, last=last)
         _check_payload(run, type, payload or {})
@@ -137,7 +136,7 @@ def complete(
     if outcome == "verified_success":
         outcome = "unverified"
         call.notice("Only a receipt makes a run verified, and only the user can issue one. It is saved as unverified.")
-    facts = {"outcome": outcome} | ({"regression_of": find(Run, regression_of).id} if regression_of else {})
+    facts = {"outcome": outcome} | ({"regression_of": Run.find(regression_of).id} if regression_of else {})
     _append(call, run, "corrected" if run.finished_at else "completed", fields.tidy(summary), None, facts)
     run.answer = fields.tidy(summary) or run.answer
     run.close(call, outcome)
@@ -170,7 +169,7 @@ def verify(
         run.results = checks.stored(results)
         outcome = "failed" if checks.failures(results) else "verified_success"
         if outcome == "verified_success":
-            evidence = RunEvent.select().where(RunEvent.run_id == run.id).order_by(RunEvent.sequence)
+            evidence = RunEvent.where("run_id = ? ORDER BY sequence", run.id)
             digest = approvals.fingerprint(run.goal, run.terms, [(e.type, e.summary, e.payload) for e in evidence])
             checks.mint(run, approvals.HUB if commands else call.caller.name, digest, tree, commit)
         _append(call, run, "verified", "", None, {"outcome": outcome})
@@ -179,7 +178,7 @@ def verify(
 
 
 def _own(call: Call, id: str) -> Run:
-    run = find(Run, id)
+    run = Run.find(id)
     if run.kind != "reported":
         raise Refused("MemHub keeps the record of {id} itself. Begin a run of your own.", id=run.id)
     if run.tool != call.caller.name and not call.caller.is_user:
@@ -188,7 +187,7 @@ def _own(call: Call, id: str) -> Run:
 
 
 def _append(call: Call, run: Run, type: str, summary: str, item: str | None, payload: dict[str, Any]) -> None:
-    sequence = RunEvent.select().where(RunEvent.run_id == run.id).count() + 1
+    sequence = RunEvent.count("run_id = ?", run.id) + 1
     about = {"run_id": run.id, "sequence": sequence, "author": call.caller.name}
     RunEvent.create(type=type, item=item, summary=summary, payload=payload, **about)
 

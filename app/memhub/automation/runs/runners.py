@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 
 from msgspec import Struct
 
-from memhub.automation.models import Runner, Setback
+from memhub.automation.models import AttemptFailed, Runner
 from memhub.clients.catalog import CLIENTS
 from memhub.clients.catalog.runners import MODEL, PROMPT, RUNNERS, SESSION, Headless
 from memhub.clients.models import ClientRecord
@@ -51,7 +51,7 @@ class Runners(Struct):
 @operation("runner.list", Effect.READ)
 def list_runners(call: Call) -> Runners:
     """List the tools that dispatch can run, with the command of each."""
-    return Runners([_view(name) for name in dict.fromkeys([*RUNNERS, *(each.name for each in Runner.select())])])
+    return Runners([_view(name) for name in dict.fromkeys([*RUNNERS, *(each.name for each in Runner.where())])])
 
 
 @operation("runner.set", Effect.WRITE, person_only=True)
@@ -86,7 +86,7 @@ def set_runner(
 @operation("runner.reset", Effect.WRITE, person_only=True)
 def reset(call: Call, name: Annotated[str, "The runner's name."]) -> Runners:
     """Forget your choices for a tool, or remove a runner of your own."""
-    name = name if Runner.with_key(name) else agent_name(name)
+    name = name if Runner.first("name = ?", name) else agent_name(name)
     if not Runner.delete().where(Runner.name == name).execute() and name not in RUNNERS:
         raise NotFound("There is no {what} '{name}'.", what=N_("runner"), name=name)
     call.touch("changed", "runner", name)
@@ -140,7 +140,7 @@ def can_resume(name: str, session: str | None) -> bool:
 def prepare(name: str, prompt: str, *, edits: bool, model: str, session: str | None) -> Launch:
     runner = _chosen(name)
     if (program := program_of(name)) is None:
-        raise Setback(
+        raise AttemptFailed(
             "missing",
             Text("'{program}' is not on PATH. Install it, or give its full path.", program=_program_name(runner)),
         )
@@ -149,12 +149,12 @@ def prepare(name: str, prompt: str, *, edits: bool, model: str, session: str | N
     if PROMPT not in words:
         return Launch([program, *filled], prompt, not runner.command and RUNNERS[name].streams)
     if program.lower().endswith((".cmd", ".bat")):
-        raise Setback(
+        raise AttemptFailed(
             "launch",
             Text("{program} is a batch file, whose arguments pass through a shell. Use its .exe.", program=program),
         )
     if len(prompt.encode()) > _MAX_ARGUMENT_BYTES:
-        raise Setback(
+        raise AttemptFailed(
             "launch",
             Text("The task is too long to be an argument of {name}. Shorten it, or use another tool.", name=name),
         )
@@ -172,7 +172,7 @@ def _template(runner: Runner, *, edits: bool, model: str, session: str | None) -
 
 
 def _chosen(name: str) -> Runner:
-    return Runner.with_key(name) or Runner(name=name)
+    return Runner.first("name = ?", name) or Runner(name=name)
 
 
 def _program_name(runner: Runner) -> str:

@@ -16,7 +16,8 @@ import psutil
 from memhub.core.call import AGENT_VARIABLE, RUN_VARIABLE
 from memhub.core.paths import Home
 from memhub.core.redaction import mask_secrets
-from memhub.system.processes import NO_CONSOLE_WINDOW, git_environment
+from memhub.system.git import git_environment
+from memhub.system.processes import NO_CONSOLE_WINDOW
 
 MAX_OUTPUT_BYTES = 8 * 1024 * 1024
 _POLL_SECONDS = 0.25

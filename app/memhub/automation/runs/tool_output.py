@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from memhub.automation.models import Setback
+from memhub.automation.models import AttemptFailed
 from memhub.automation.runs.supervisor import Finished
 from memhub.core.redaction import mask_secrets
 from memhub.core.text import Text
@@ -63,11 +63,11 @@ def require_success(tool: str, finished: Finished, report: Report) -> None:
         return
     said = storable(report.error or read(finished.errors).error or finished.errors or report.answer, _DETAIL_LENGTH)
     if _LOGGED_OUT.search(said):
-        raise Setback(
+        raise AttemptFailed(
             "logged_out",
             Text("{tool} is not signed in. Sign in to it in a terminal. It said: {said}", tool=tool, said=said),
         )
-    raise Setback(
+    raise AttemptFailed(
         "error",
         Text(
             "{tool} failed with status {status}: {said}",

@@ -9,7 +9,7 @@ from memhub.automation.models import WRITING, Job, Run, Verdict, Workflow, Workf
 from memhub.automation.runs import checks
 from memhub.automation.runs.checks import ReceiptView
 from memhub.automation.runs.jobs import JobView, job_view
-from memhub.automation.workflows import steps
+from memhub.automation.workflows import reviews, steps
 from memhub.collab import addresses, fields, presence
 from memhub.collab.models import FINISHED, Task, find_task
 from memhub.collab.tasks.status import require_unfinished
@@ -19,6 +19,7 @@ from memhub.core.errors import Conflict, InvalidInput, NotFound, Refused
 from memhub.core.operation import AllProjects, Deleted, Effect, Limit, operation
 from memhub.projects.models import project_names
 from memhub.search.substring import holding_words
+from memhub.store.records import in_scope, marks
 
 WorkflowId = Annotated[str, "The id of the workflow, or of one of its steps."]
 
@@ -77,10 +78,10 @@ def list_workflows(
     limit: Limit = 20,
 ) -> Workflows:
     """List workflows, newest first."""
-    scope, values = fields.in_scope(call, all_projects)
+    scope, values = in_scope(call, all_projects)
     has_words, patterns = holding_words(["goal", "id"], query)
-    condition = f"deleted_at IS NULL AND {scope} AND {has_words} ORDER BY seq DESC LIMIT ?"
-    found = Workflow.where_sql(condition, *values, *patterns, limit)
+    condition = f"{scope} AND {has_words} ORDER BY seq DESC LIMIT ?"
+    found = Workflow.where(condition, *values, *patterns, limit)
     return Workflows([_view(workflow) for workflow in found])
 
 
@@ -110,7 +111,7 @@ def review(
         job.save()
     else:
         _require_reviewer(call, step, task)
-        steps.give_verdict(call, step, task, verdict, note, name)
+        reviews.settle(call, task, verdict, note, name)
     call.touch("reviewed", "workflow", step.workflow_id, task.project_id)
     return detail(call, step.workflow)
 
@@ -150,9 +151,9 @@ def find_workflow(id: str) -> Workflow:
 
 def detail(call: Call, workflow: Workflow) -> WorkflowDetail:
     own = workflow.steps()
-    workspace = Workspace.get_or_none(Workspace.id == workflow.id) or Workspace()
-    written = Run.task_id.in_([step.task_id for step in own if step.expects in WRITING])
-    judged = Run.select().where(written & Run.tree.is_null(False)).order_by(Run.seq.desc()).first()
+    workspace = Workspace.first("id = ?", workflow.id) or Workspace()
+    written = [step.task_id for step in own if step.expects in WRITING]
+    judged = Run.latest(f"task_id IN ({marks(written)}) AND tree IS NOT NULL", *written)
     return WorkflowDetail(
         **structs.asdict(_view(workflow)),
         goal=workflow.goal,
@@ -199,7 +200,7 @@ def _step_view(step: WorkflowStep) -> StepView:
         verdict=step.verdict,
         note=notes[-1] if notes else "",
         job=job_view(job) if job else None,
-        attempts=Run.select().where(Run.task_id == step.task_id).count(),
+        attempts=Run.count("task_id = ?", step.task_id),
     )
 
 

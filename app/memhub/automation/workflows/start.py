@@ -9,7 +9,7 @@ from memhub.automation import board
 from memhub.automation.gates.terms import Terms, save_gate, terms_of
 from memhub.automation.models import WRITING, Workflow, WorkflowStep, Workspace
 from memhub.automation.runs import checkouts, runners
-from memhub.automation.workflows import recipes, steps
+from memhub.automation.workflows import recipes, reviews
 from memhub.automation.workflows.operations import WorkflowDetail, detail
 from memhub.automation.workflows.recipes import DEFAULT_RECIPE, Recipe, Step
 from memhub.collab import addresses, fields
@@ -80,7 +80,7 @@ def start(
         made[step.id] = [_add_step(call, plan, step, address, needed) for address in cast[step.role]] or needed
     if not workflow.steps():
         raise InvalidInput("Nobody plays any role of this recipe. Name someone.")
-    steps.call_on_user(call, workflow.steps())
+    reviews.request_those_due(call, workflow.steps())
     _mention_obstacles(call, chosen, cast)
     if not any(terms_of(step.task_id).commands() for step in workflow.steps()):
         call.notice("It has no check, so its work will be reviewed but not verified.")
@@ -101,7 +101,7 @@ def _add_step(call: Call, plan: _Plan, step: Step, address: str, needed: list[Ta
         assignee=address,
         assigned_at=clock.now(),
     ).commit(call, "added", quiet=True)
-    board.issue_ticket(task)
+    board.issue_permit(task)
     for earlier in needed:
         dependencies.add(call, task, earlier)
     WorkflowStep(

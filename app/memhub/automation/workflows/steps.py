@@ -4,10 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from memhub.automation import board
 from memhub.automation.gates.terms import terms_of
-from memhub.automation.models import AT_WORK, WRITING, Job, Verdict, WorkflowStep
+from memhub.automation.models import AT_WORK, WRITING, Job, WorkflowStep
 from memhub.collab.models import WORKING, Holder, Task
-from memhub.collab.tasks.status import add_note
-from memhub.core.call import PERSON, Call
+from memhub.core.call import Call
 from memhub.core.text import Text, joined
 from memhub.policy.rules import repair_limit
 
@@ -105,40 +104,3 @@ def moved(call: Call, step: WorkflowStep, task: Task, before: str) -> None:
             ),
             "info",
         )
-    if task.status in ("done", "cancelled") or step.participant == PERSON:
-        call_on_user(call, steps)
-
-
-def call_on_user(call: Call, steps: Sequence[WorkflowStep]) -> None:
-    """Put the user's own reviews in their queue as each comes due."""
-    for step in steps:
-        is_theirs = step.participant == PERSON and step.expects == "verdict"
-        if is_theirs and (task := board.live_task(step.task_id)) and task.status == "open" and is_ready(step):
-            board.ask_for_review(call, task, "")
-
-
-def verdict_note(verdict: Verdict, note: str) -> str:
-    return joined("\n", (Text("Verdict: {decision}", decision=verdict), note))
-
-
-def give_verdict(call: Call, step: WorkflowStep, task: Task, verdict: Verdict, note: str, reviewer: str) -> None:
-    """Asking for changes reopens the last step that wrote, as often as its gate allows."""
-    writers = (board.live_task(each.task_id) for each in reversed(earlier(step)) if each.expects in WRITING)
-    built = next((each for each in writers if each and each.status == "done"), None)
-    step.verdict, step.rounds = verdict, step.rounds + (verdict == "changes")
-    step.commit(call, "reviewed", quiet=True)
-    add_note(board.as_hub(call, reviewer), task, verdict_note(verdict, note))
-    if verdict == "approve":
-        board.put(call, task, "done", by=reviewer)
-    elif verdict == "reject" or built is None:
-        board.block(call, task, Text("{reviewer} did not approve the work. {note}", reviewer=reviewer, note=note))
-    elif reviewer != PERSON and step.rounds > repairs_allowed(built, built.worker or ""):
-        board.block(
-            call,
-            task,
-            Text("{reviewer} still asks for changes, and no repair is left. {note}", reviewer=reviewer, note=note),
-        )
-    else:
-        board.put(call, built, "open", Text("Changes requested in review:\n{note}", note=note), by=reviewer)
-        if (review := Task.find(task.id)).status != "open":
-            board.put(call, review, "open")

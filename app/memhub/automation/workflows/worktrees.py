@@ -7,8 +7,7 @@ from typing import Annotated
 from msgspec import Struct
 
 from memhub.automation import board
-from memhub.automation.lookup import find
-from memhub.automation.models import AT_WORK, Job, Receipt, Workflow, Workspace
+from memhub.automation.models import AT_WORK, CheckReceipt, Job, Workflow, Workspace
 from memhub.automation.runs import checkouts
 from memhub.automation.runs.checkouts import Checkout, Diff
 from memhub.automation.workflows import operations as workflows
@@ -19,7 +18,7 @@ from memhub.core.operation import Effect, operation
 from memhub.core.redaction import mask_secrets
 from memhub.store.labels import label
 from memhub.store.records import Ref
-from memhub.system.processes import git_output
+from memhub.system.git import git_output
 
 WorkId = Annotated[str, "The id of the workflow or task."]
 _DIFF_LENGTH = 2 * 1024 * 1024
@@ -44,7 +43,7 @@ class Worktrees(Struct):
 @operation("worktree.list", Effect.READ, lock="manual")
 def list_worktrees(call: Call) -> Worktrees:
     """List the worktrees, each with its branch and whether that is verified."""
-    return Worktrees([_view(each) for each in Workspace.select().where(Workspace.path.is_null(False))])
+    return Worktrees([_view(each) for each in Workspace.where("path IS NOT NULL")])
 
 
 @operation("worktree.show", Effect.READ, lock="manual")
@@ -112,7 +111,7 @@ def remove(
 
 def _workspace(id: str) -> Workspace:
     try:
-        workspace = find(Workspace, id)
+        workspace = Workspace.find(id)
     except NotFound:
         workspace = board.workspace_of(find_task(id))
     if not workspace.branch:
@@ -122,7 +121,7 @@ def _workspace(id: str) -> Workspace:
 
 def _status(call: Call, workspace: Workspace) -> str | None:
     """Of its workflow or task. None if that has been deleted."""
-    if workflow := Workflow.get_or_none((Workflow.id == workspace.id) & Workflow.deleted_at.is_null()):
+    if workflow := Workflow.first("id = ?", workspace.id):
         return workflows.detail(call, workflow).status
     task = board.live_task(workspace.id)
     return task.status if task else None
@@ -130,7 +129,7 @@ def _status(call: Call, workspace: Workspace) -> str | None:
 
 def _idle(id: str) -> Workspace:
     workspace = _workspace(id)
-    if Job.select().where((Job.place == workspace.id) & Job.state.in_(AT_WORK)).exists():
+    if Job.first(f"place = ? AND state IN {AT_WORK}", workspace.id):
         raise Conflict("{id} is being run. Wait for that, or cancel its job.", id=workspace.id)
     return workspace
 
@@ -147,6 +146,6 @@ def _view(workspace: Workspace) -> WorktreeView:
         branch=workspace.branch or "",
         path=workspace.path,
         commit=commit or None,
-        verified=Receipt.select().where(Receipt.commit_id == commit).exists(),
+        verified=CheckReceipt.count("commit_id = ?", commit) > 0,
         merged=is_merged,
     )

@@ -34,5 +34,5 @@ def generic(result: Result) -> list[str]:
     lines = facts((name.replace("_", " ").capitalize(), value) for name, value in result.items() if name not in tables)
     for rows in tables.values():
         headings = [name.replace("_", " ").upper() for name in rows[0]]
-        lines += [""] * bool(lines) + table(headings, [list(row.values()) for row in rows])
+        lines += ([""] if lines else []) + table(headings, [list(row.values()) for row in rows])
     return lines or ["None."]

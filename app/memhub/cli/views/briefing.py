@@ -10,7 +10,7 @@ from memhub.core.clock import age
 def show_show(briefing: Result) -> Iterator[str]:
     yield briefing["text"] or 'Nothing to tell yet. Save something with: memhub remember "TEXT" --reason "WHY"'
     left_out = [
-        f"{section['left_out']}{'+' * section['has_more']} {section['name']}"
+        f"{section['left_out']}{'+' if section['has_more'] else ''} {section['name']}"
         for section in briefing["sections"]
         if section["left_out"]
     ]

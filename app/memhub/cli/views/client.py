@@ -124,7 +124,7 @@ def show_history(result: Result) -> list[str]:
         (
             r["id"],
             age(r["created_at"]),
-            f"{r['action']} {r['subject']}" + " (undone)" * bool(r["undone_at"]),
+            f"{r['action']} {r['subject']}" + (" (undone)" if r["undone_at"] else ""),
             r["files"],
         )
         for r in result["receipts"]

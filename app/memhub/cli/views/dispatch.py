@@ -50,4 +50,4 @@ def _state(job: Result) -> str:
     if job["state"] == "retrying":
         return f"waits {time_left(job['not_before'])}"
     extra = job["cause"] if job["state"] == "failed" else job["percent"] and f"{job['percent']}%"
-    return str(job["state"] + f" ({extra})" * bool(extra))
+    return str(job["state"] + (f" ({extra})" if extra else ""))

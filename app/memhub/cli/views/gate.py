@@ -8,13 +8,13 @@ from memhub.cli.views.run import receipt_line, result_lines
 
 
 def show_show(gate: Result) -> Iterator[str]:
-    commands = (each["command"] + "  (not approved)" * (not each["approved"]) for each in gate["commands"])
+    commands = (each["command"] + ("  (not approved)" if not each["approved"] else "") for each in gate["commands"])
     job = gate["job"] or {}
     yield from facts(
         [
             ("Task", f"{gate['task_id']} ({gate['status']})"),
             ("Checks", "\n".join(commands) or "none"),
-            ("Review", "required" * gate["review_required"]),
+            ("Review", ("required" if gate["review_required"] else "")),
             ("Job", job and job["state"]),
             ("Problem", "" if gate["results"] else job.get("detail")),
             ("Branch", gate["branch"]),

@@ -31,13 +31,13 @@ def show_status(status: Result) -> list[str]:
 def show_search(result: Result) -> list[str]:
     lines: list[str] = []
     for group in ("memories", "tasks", "messages", "workflows"):
-        rows = [(m["id"], m["text"], _standing(m), m["project"]) for m in result[group]]
+        rows = [(m["id"], m["text"], _state(m), m["project"]) for m in result[group]]
         headings = ("ID", group.upper(), "STATUS" if group in ("tasks", "workflows") else "FROM", "PROJECT")
-        lines += [""] * bool(lines) + table(headings, rows) if rows else []
+        lines += ([""] if lines else []) + table(headings, rows) if rows else []
     return lines or ["Nothing was found."]
 
 
-def _standing(match: Result) -> str:
+def _state(match: Result) -> str:
     return ", ".join([match["status"] or match["author"], *(mark for mark in ("archived", "weak") if match[mark])])
 
 

@@ -157,11 +157,11 @@ def show_stale(result: Result) -> Iterator[str]:
 
 
 def _table(memories: list[Result]) -> list[str]:
-    rows = [(m["id"], m["text"], _standing(m), m["project"], m["author"], age(m["created_at"])) for m in memories]
+    rows = [(m["id"], m["text"], _state(m), m["project"], m["author"], age(m["created_at"])) for m in memories]
     return table(("ID", "TEXT", "KIND", "PROJECT", "BY", "SAVED"), rows)
 
 
-def _standing(memory: Result) -> str:
+def _state(memory: Result) -> str:
     marks = {
         "pinned": memory["pinned"],
         memory["state"]: memory["state"] != "active",

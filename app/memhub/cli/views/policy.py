@@ -21,7 +21,10 @@ show_show = show_add
 
 
 def show_check(answer: Result) -> list[str]:
-    return [f"{answer['decision']}: {answer['because']}." + " This is advice to the tool." * (not answer["enforced"])]
+    return [
+        f"{answer['decision']}: {answer['because']}."
+        + (" This is advice to the tool." if not answer["enforced"] else "")
+    ]
 
 
 def show_why(result: Result) -> list[str]:

@@ -29,7 +29,7 @@ def show_show(project: Result) -> list[str]:
             ("Project", f"{project['name']} [{project['id']}]"),
             ("Also called", project["aliases"]),
             ("Description", project["description"]),
-            ("Status", project["status"] + ", hooks paused" * project["hooks_paused"]),
+            ("Status", project["status"] + (", hooks paused" if project["hooks_paused"] else "")),
             ("Key", project["key"]),
             ("Folders", "\n".join(project["folders"])),
             ("Relations", "\n".join(_ARROWS[each["direction"]].format(**each) for each in project["relations"])),

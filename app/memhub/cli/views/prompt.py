@@ -35,4 +35,4 @@ def show_render(result: Result) -> list[str]:
 
 
 def _variables(prompt: Result) -> list[str]:
-    return [variable["name"] + " (optional)" * (not variable["required"]) for variable in prompt["variables"]]
+    return [variable["name"] + (" (optional)" if not variable["required"] else "") for variable in prompt["variables"]]

@@ -17,7 +17,7 @@ def show_show(run: Result) -> Iterator[str]:
     yield from facts(
         [
             ("Run", f"{run['goal']} [{run['id']}]"),
-            ("Outcome", run["outcome"] + f" ({run['cause']})" * bool(run["cause"])),
+            ("Outcome", run["outcome"] + (f" ({run['cause']})" if run["cause"] else "")),
             ("Tool", f"{run['tool']} {run['model']}".strip()),
             ("Began", f"{age(run['created_at'])}, for {run['seconds']:g} s"),
             ("Folder", run["folder"]),

@@ -54,7 +54,7 @@ def _in_projects(servers: list[Result]) -> Iterator[str]:
             copies = f"; on everywhere in {', '.join(server['copied_to'])}" if server["copied_to"] else ""
             yield f"  {server['id']}  {server['name']} ({origin}{copies})"
             given = ", ".join([*server["env"], *server["headers"]])
-            notes = f"  [in {server['cwd']}]" * bool(server["cwd"]) + f"  [with {given}]" * bool(given)
+            notes = (f"  [in {server['cwd']}]" if server["cwd"] else "") + (f"  [with {given}]" if given else "")
             yield f"{'':14}{server['summary']}{notes}"
     yield "If you trust one's command, switch it on for every project: memhub server enable NAME TOOL... --source ID"
 

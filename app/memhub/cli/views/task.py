@@ -25,7 +25,7 @@ def show_show(task: Result) -> Iterator[str]:
     yield from facts(
         [
             ("Task", f"{task['title']} [{task['id']}]"),
-            ("Status", task["status"] + abandoned + ", archived" * task["archived"]),
+            ("Status", task["status"] + abandoned + (", archived" if task["archived"] else "")),
             ("Held by", task["claim"] and f"{task['claim']['holder']} {time_left(task['claim']['expires_at'])}"),
             ("For", task["assignee"]),
             ("Priority", task["priority"]),

@@ -20,4 +20,4 @@ def show_remove(worktree: Result) -> list[str]:
 
 
 def _state(worktree: Result) -> str:
-    return ("verified" if worktree["verified"] else "unverified") + ", merged" * bool(worktree["merged"])
+    return ("verified" if worktree["verified"] else "unverified") + (", merged" if worktree["merged"] else "")

@@ -1,4 +1,4 @@
-"""Every AI tool that MemHub knows. To add one, add its entry to a module here."""
+"""Every AI tool that MemHub knows. To add one, add its entry to a module here; docs/contributing.md has the rest."""
 
 from memhub.clients.catalog import apps, editors, terminal
 from memhub.clients.parts import Client

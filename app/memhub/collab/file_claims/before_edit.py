@@ -6,18 +6,21 @@ from typing import Annotated, NamedTuple
 from msgspec import structs
 
 from memhub.agent_text import claim_entry
-from memhub.collab import presence, unread
-from memhub.collab.deliveries import Told, to_caller
+from memhub.collab import presence
+from memhub.collab.delivered import (
+    was_delivered,
+)
+from memhub.collab.deliveries import HookText, to_caller
 from memhub.collab.file_claims import operations as files
 from memhub.collab.file_claims import paths
 from memhub.collab.models import Holder, Lease
 from memhub.core.call import Call, Scope
 from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
-from memhub.projects.bookkeeping import write_if_possible
 from memhub.projects.models import hooks_paused
-from memhub.projects.resolve import sight_folder
+from memhub.projects.resolve import identify_folder
 from memhub.store import local
+from memhub.store.database import best_effort_write
 from memhub.system.process_ids import has_ended
 
 AUTOMATIC_SECONDS = 15 * 60
@@ -43,30 +46,28 @@ def before_edit(
     edited: Annotated[list[str], Verbatim, "The files that are about to change."],
     *,
     hears_warnings: Annotated[bool, "The tool can tell its model something without stopping the edit."] = True,
-) -> Told:
+) -> HookText:
     """Warn or stop a tool that is about to edit another's files, and claim the rest for it."""
     mode = local.setting("claims.mode")
     if mode == "off" or hooks_paused(call.scope.project_id):
-        return Told()
+        return HookText()
     wanted = _targets(call, edited[:_MAX_FILES])
-    verdicts: list[Told] = []
 
-    def judge_and_claim() -> None:
+    def judge_and_claim() -> HookText:
         me = presence.check_in(call, is_editing=True)
         verdict, conflicts = _judge(call, me.holder, wanted, mode, hears_warnings)
-        verdicts.append(verdict)
         if local.setting("claims.automatic") and not verdict.stop:
             for (there, path), found in zip(wanted, conflicts, strict=True):
                 is_free = there.scope.project_id and all(has_ended(lease.process) for lease in found)
                 if is_free and not paths.is_absolute(path) and len(path) <= files.MAX_PATH_LENGTH:
                     files.take(there, me, path, AUTOMATIC_SECONDS, is_automatic=True)
+        return verdict
 
-    write_if_possible(call, judge_and_claim)
-    if verdicts:
-        return verdicts[0]
+    if verdict := best_effort_write(call, judge_and_claim):
+        return verdict
     # While nothing can be noted, stopping "once" would stop the tool every time, so that waits for a later edit.
     verdict = _judge(call, presence.identify(call), wanted, mode, True)[0]
-    return verdict if hears_warnings or verdict.stop else Told()
+    return verdict if hears_warnings or verdict.stop else HookText()
 
 
 def _targets(call: Call, edited: list[str]) -> list[_Target]:
@@ -75,8 +76,8 @@ def _targets(call: Call, edited: list[str]) -> list[_Target]:
     scopes: dict[str, Scope | None] = {}
     for path in filter(None, (paths.in_full(call, given) for given in edited)):
         if (folder := paths.existing_folder(path)) not in scopes:
-            sighting = sight_folder(folder)
-            scopes[folder] = sighting.scope() if sighting else None
+            project_ref = identify_folder(folder)
+            scopes[folder] = project_ref.scope() if project_ref else None
         scope = scopes[folder]
         if scope and scope.project_id and scope != call.scope and not hooks_paused(scope.project_id):
             there = replace(call, scope=scope)
@@ -86,26 +87,26 @@ def _targets(call: Call, edited: list[str]) -> list[_Target]:
 
 def _judge(
     call: Call, me: Holder, wanted: list[_Target], mode: str, hears_warnings: bool
-) -> tuple[Told, list[list[Lease]]]:
+) -> tuple[HookText, list[list[Lease]]]:
     """The verdict, and the claims in the way of each target."""
     claims = {id: files.facing(me, id) for id in {target.call.scope.project_id for target in wanted}}
     conflicts = [files.in_the_way(claims[there.scope.project_id], path, me) for there, path in wanted]
     found = list({lease.seq: lease for each in conflicts for lease in each}.values())
     if not found:
-        return Told(), conflicts
+        return HookText(), conflicts
     # In another worktree the edits meet only when the branches do.
     is_direct = any(
         lease.is_live and lease.root in (None, target.call.scope.root)
         for target, each in zip(wanted, conflicts, strict=True)
         for lease in each
     )
-    untold = [warning for warning in map(_warning, found) if not unread.is_marked(me.address, warning)]
+    untold = [warning for warning in map(_warning, found) if not was_delivered(me.address, warning)]
     # Only a claim that someone asked for is worth repeating at every edit.
     bears_repeating = hears_warnings and any(lease.is_live and not lease.is_automatic for lease in found)
     if mode == "block" and is_direct:
         advice = _BLOCKED
     elif not (untold or bears_repeating):
-        return Told(), conflicts
+        return HookText(), conflicts
     else:
         advice = _WARNED if hears_warnings else _STOPPED_ONCE
     lines = [f"- {claim_entry(structs.asdict(view))}" for view in files.views(found[:_CLAIMS_NAMED])]
@@ -113,7 +114,7 @@ def _judge(
         lines.append(f"- And {len(found) - _CLAIMS_NAMED} more.")
     text = "\n".join(["MemHub: another conversation has claimed what you are editing.", *lines, advice])
     delivery = structs.replace(to_caller(call), marks=untold) if untold else None
-    return Told(text, stop=advice != _WARNED, delivery=delivery), conflicts
+    return HookText(text, stop=advice != _WARNED, delivery=delivery), conflicts
 
 
 def _warning(lease: Lease) -> str:

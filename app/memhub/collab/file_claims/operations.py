@@ -14,6 +14,7 @@ from memhub.core.operation import AllProjects, Effect, Limit, operation
 from memhub.projects.models import project_names
 from memhub.store.database import sql
 from memhub.store.labels import shorten
+from memhub.store.records import in_scope
 from memhub.system.process_ids import has_ended
 
 CLAIM_SECONDS = 2 * 3600
@@ -110,13 +111,13 @@ def release(
 @operation("file.list", Effect.READ, scoped=True)
 def board(call: Call, *, all_projects: AllProjects = False, limit: Limit = 200) -> Board:
     """List who is editing what, the latest first."""
-    scope, values = fields.in_scope(call, all_projects)
+    scope, values = in_scope(call, all_projects)
     condition = f"kind = 'file' AND expires_at > ? AND {scope} ORDER BY +seq DESC LIMIT ?"
-    return Board(views(leases.where(condition, clock.now(), *values, limit)))
+    return Board(views(Lease.where(condition, clock.now(), *values, limit)))
 
 
 def current(project_id: str | None) -> list[Lease]:
-    return leases.where("kind = 'file' AND expires_at > ? AND project_id IS ?", clock.now(), project_id)
+    return Lease.where("kind = 'file' AND expires_at > ? AND project_id IS ?", clock.now(), project_id)
 
 
 def facing(me: Holder, project_id: str | None) -> list[Lease]:
@@ -141,7 +142,7 @@ def take(call: Call, me: Presence, path: str, seconds: int, *, note: str = "", i
     """Claim a path that no other running conversation holds."""
     lease = leases.draft(call, me, "file", paths.comparable(path), seconds)
     lease.project_id, lease.path, lease.note, lease.is_automatic = call.scope.project_id, path, note, is_automatic
-    for earlier in leases.where("kind = 'file' AND subject = ? AND project_id IS ?", lease.subject, lease.project_id):
+    for earlier in Lease.where("kind = 'file' AND subject = ? AND project_id IS ?", lease.subject, lease.project_id):
         if earlier.holder.could_be(me.holder) and earlier.is_live:
             lease.created_at, lease.note = earlier.created_at, note or earlier.note
             if is_automatic and not earlier.is_automatic:

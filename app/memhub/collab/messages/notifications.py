@@ -2,7 +2,12 @@
 
 from typing import Annotated, Any
 
-from memhub.collab import fields, unread
+from memhub.collab import fields
+from memhub.collab.delivered import (
+    NOT_DELIVERED,
+    TRAY,
+    mark_delivered,
+)
 from memhub.collab.messages.send import post
 from memhub.collab.messages.views import Messages, MessageView, Reader
 from memhub.collab.models import SEVERITIES, Message, Severity, find_task
@@ -10,9 +15,8 @@ from memhub.core import clock
 from memhub.core.call import PERSON, Call
 from memhub.core.operation import AllProjects, Effect, Limit, operation
 from memhub.store import local
+from memhub.store.records import in_scope, marks
 
-# A reader's name that no caller can have, since a caller's is stripped.
-_TRAY = " tray"
 _FRESH_SECONDS = 86400
 _BATCH = 20
 
@@ -34,29 +38,29 @@ def send(
 @operation("notification.list", Effect.READ, scoped=True)
 def list_notifications(call: Call, *, all_projects: AllProjects = False, limit: Limit = 20) -> Messages:
     """List notifications, newest first."""
-    scope, values = fields.in_scope(call, all_projects)
-    condition = f"severity IN ({fields.marks(SEVERITIES)}) AND {scope} AND deleted_at IS NULL AND archived_at IS NULL"
+    scope, values = in_scope(call, all_projects)
+    condition = f"severity IN ({marks(SEVERITIES)}) AND {scope} AND archived_at IS NULL"
     order = "ORDER BY +created_at DESC, seq DESC LIMIT ?"
-    return Reader(call).views(Message.where_sql(f"{condition} {order}", *SEVERITIES, *values, limit))
+    return Reader(call).views(Message.where(f"{condition} {order}", *SEVERITIES, *values, limit))
 
 
 @operation("notification.pop", Effect.WRITE, lock="manual", internal=True)
 def pop(call: Call) -> Messages:
     """The notifications that the tray has not yet shown and the user has not read."""
     least = local.setting("notifications.tray")
-    waiting = [] if least == "off" else not_yet_given(_TRAY, least, unread.UNMARKED, PERSON)
+    waiting = [] if least == "off" else not_yet_given(TRAY, least, NOT_DELIVERED, PERSON)
     if not waiting:
         return Messages([])
     with call.transaction():
-        unread.mark(_TRAY, (message.id for message in waiting))
+        mark_delivered(TRAY, (message.id for message in waiting))
         return Reader(call).views(waiting)
 
 
 def not_yet_given(reader: str, least: Severity, condition: str, *values: Any) -> list[Message]:
     severities = SEVERITIES[SEVERITIES.index(least) :]
-    return Message.where_sql(
-        f"severity IN ({fields.marks(severities)}) AND created_at > ? AND {unread.UNMARKED} AND {condition} "
-        f"AND deleted_at IS NULL AND archived_at IS NULL ORDER BY +created_at, seq LIMIT {_BATCH}",
+    return Message.where(
+        f"severity IN ({marks(severities)}) AND created_at > ? AND {NOT_DELIVERED} AND {condition} "
+        f"AND archived_at IS NULL ORDER BY +created_at, seq LIMIT {_BATCH}",
         *severities,
         clock.now(-_FRESH_SECONDS),
         reader,

@@ -12,6 +12,7 @@ from memhub.core.call import Call
 from memhub.core.operation import AllProjects, Effect, Limit, operation
 from memhub.search.substring import holding_words
 from memhub.store.database import sql
+from memhub.store.records import in_scope, marks
 
 Query = Annotated[str, "Only those that hold all of these words."]
 Archived = Annotated[bool, "List the archive instead."]
@@ -57,7 +58,7 @@ def list_messages(
             reader.reaching = [each for each in reader.reaching if each.casefold() == address.casefold()]
     if unread:
         seqs = reader.unread(fields.projects_in_scope(call, all_projects))
-        where = " AND ".join([*conditions, f"seq IN ({fields.marks(seqs)})"])
+        where = " AND ".join([*conditions, f"seq IN ({marks(seqs)})"])
         return reader.views(
             numbered([row[0] for row in sql(f"SELECT seq FROM message NOT INDEXED WHERE {where}", *values, *seqs)])[
                 :limit
@@ -84,14 +85,12 @@ def list_threads(
     for message in _newest(call, conditions, values, all_projects, limit, bool(query.strip())):
         latest.setdefault(message.thread_id, message)
     waiting = reader.unread(fields.projects_in_scope(call, all_projects))
-    with_unread = {
-        row[0] for row in sql(f"SELECT thread_id FROM message WHERE seq IN ({fields.marks(waiting)})", *waiting)
-    }
+    with_unread = {row[0] for row in sql(f"SELECT thread_id FROM message WHERE seq IN ({marks(waiting)})", *waiting)}
     threads = []
     for id, last in latest.items():
-        in_thread = "thread_id = ? AND deleted_at IS NULL"
-        (first,) = Message.where_sql(f"{in_thread} ORDER BY created_at, seq LIMIT 1", id)
-        (count,) = sql(f"SELECT count(*) FROM message WHERE {in_thread}", id).fetchone()
+        in_thread = "thread_id = ?"
+        (first,) = Message.where(f"{in_thread} ORDER BY created_at, seq LIMIT 1", id)
+        count = Message.count(in_thread, id)
         threads.append(Thread(id, reader.view(first), reader.view(last), count, id in with_unread))
     return Threads(threads)
 
@@ -145,15 +144,15 @@ def _newest(
     order = "ORDER BY created_at DESC, seq DESC LIMIT ?"
     if is_search and "archived_at IS NULL" in conditions:
         # It may have to read every message, which is twice as quick in the order that they arrived in.
-        scope, scope_values = fields.in_scope(call, everywhere)
+        scope, scope_values = in_scope(call, everywhere)
         latest = f"SELECT seq FROM message NOT INDEXED WHERE {where} AND {scope} ORDER BY seq DESC LIMIT ?"
-        return Message.where_sql(f"seq IN ({latest}) {order}", *values, *scope_values, limit, limit)
+        return Message.where(f"seq IN ({latest}) {order}", *values, *scope_values, limit, limit)
     if everywhere or call.scope.is_open:
-        return Message.where_sql(f"{where} {order}", *values, limit)
+        return Message.where(f"{where} {order}", *values, limit)
     project = "+project_id" if "archived_at IS NOT NULL" in conditions else "project_id"  # The archive has its own.
     found = [
         message
         for project_id in fields.projects_in_scope(call)
-        for message in Message.where_sql(f"{project} IS ? AND {where} {order}", project_id, *values, limit)
+        for message in Message.where(f"{project} IS ? AND {where} {order}", project_id, *values, limit)
     ]
     return sorted(found, key=lambda message: (message.created_at, message.seq), reverse=True)[:limit]

@@ -14,6 +14,7 @@ from memhub.core.call import Call
 from memhub.core.errors import Conflict, InvalidInput
 from memhub.core.operation import Effect, operation
 from memhub.store.database import reading
+from memhub.store.records import in_scope, marks
 
 _POLL_SECONDS = 0.05
 # A request that is to be kept must not lapse first, or readers' cursors would pass it.
@@ -51,7 +52,7 @@ def request(
         time.sleep(_POLL_SECONDS)
     with call.transaction():  # Under the lock, so that a response is either seen here or refused as late.
         if (answer := _answer_to(asked)) is None:
-            if keep and (kept := Message.where_sql("id = ? AND deleted_at IS NULL", asked.id)):
+            if keep and (kept := Message.where("id = ?", asked.id)):
                 kept[0].expires_at = None
                 kept[0].commit(call, "edited", quiet=True)
             return Outcome(asked.id, False, "timed_out", None)
@@ -66,10 +67,10 @@ def pending(call: Call, *, to: Annotated[str | None, "Whose. Default: yours."] =
     reader = Reader(call)
     holder = reader.holder._replace(name=addresses.resolve(call, to), session="") if to else reader.holder
     reaching = addresses.reaching(holder)
-    scope, values = fields.in_scope(call)
-    for_me = f"+recipient COLLATE NOCASE IN ({fields.marks(reaching)})"
-    condition = f"expires_at > ? AND {scope} AND {for_me} AND deleted_at IS NULL ORDER BY +seq"
-    waiting = Message.where_sql(condition, clock.now(), *values, *reaching)
+    scope, values = in_scope(call)
+    for_me = f"+recipient COLLATE NOCASE IN ({marks(reaching)})"
+    condition = f"expires_at > ? AND {scope} AND {for_me} ORDER BY +seq"
+    waiting = Message.where(condition, clock.now(), *values, *reaching)
     return reader.views([each for each in waiting if not _answer_to(each)])
 
 
@@ -95,4 +96,4 @@ def respond(
 
 
 def _answer_to(asked: Message) -> Message | None:
-    return next(iter(Message.where_sql(f"{_ANSWERS} ORDER BY created_at LIMIT 1", asked.thread_id, asked.id)), None)
+    return Message.first(f"{_ANSWERS} ORDER BY created_at", asked.thread_id, asked.id)

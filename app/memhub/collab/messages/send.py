@@ -116,8 +116,8 @@ def post(call: Call, message: Message) -> Message:
 
 def thread_of(message: Message, limit: int = -1) -> list[Message]:
     """The thread's latest messages, oldest first."""
-    condition = "thread_id = ? AND deleted_at IS NULL ORDER BY created_at DESC, seq DESC LIMIT ?"
-    return Message.where_sql(condition, message.thread_id, limit)[::-1]
+    condition = "thread_id = ? ORDER BY created_at DESC, seq DESC LIMIT ?"
+    return Message.where(condition, message.thread_id, limit)[::-1]
 
 
 def _way_back(author: Holder) -> str:

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from memhub.collab import addresses, fields, presence, unread
+from memhub.collab import addresses, presence, unread
 from memhub.collab.models import Message
 from memhub.core.call import Call
 from memhub.projects.models import project_names
+from memhub.store.records import marks
 
 
 class MessageView(Struct):
@@ -71,4 +72,4 @@ class Reader:
 
 def numbered(seqs: Sequence[int]) -> list[Message]:
     """These messages, newest first."""
-    return Message.where_sql(f"seq IN ({fields.marks(seqs)}) ORDER BY created_at DESC, seq DESC", *seqs)
+    return Message.where(f"seq IN ({marks(seqs)}) ORDER BY created_at DESC, seq DESC", *seqs)

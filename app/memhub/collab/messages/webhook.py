@@ -6,7 +6,10 @@ from urllib.parse import urlsplit
 
 from msgspec import Struct
 
-from memhub.collab import unread
+from memhub.collab.delivered import (
+    WEBHOOK,
+    mark_delivered,
+)
 from memhub.collab.messages.notifications import not_yet_given
 from memhub.collab.models import Message, Severity
 from memhub.core import clock
@@ -17,8 +20,6 @@ from memhub.core.operation import Effect, operation
 from memhub.projects.models import project_names
 from memhub.store import local
 
-# A reader's name that no caller can have.
-_WEBHOOK = " webhook"
 # Kept out of the settings, which agents can read: such an address is often its own password.
 _WEBHOOK_VALUE = "webhook"
 _TIMEOUT_SECONDS = 10
@@ -71,11 +72,11 @@ def deliver(call: Call) -> Delivered:
     webhook = local.get(_WEBHOOK_VALUE)
     # The device that a notification came from sends it, or every synced one would.
     own = "origin = ? AND created_at >= ?"
-    waiting = not_yet_given(_WEBHOOK, webhook["severity"], own, local.device_id(), webhook["since"]) if webhook else []
+    waiting = not_yet_given(WEBHOOK, webhook["severity"], own, local.device_id(), webhook["since"]) if webhook else []
     for message in waiting:
         _post(webhook["url"], message)
         with call.transaction():
-            unread.mark(_WEBHOOK, [message.id])
+            mark_delivered(WEBHOOK, [message.id])
     return Delivered([message.id for message in waiting])
 
 

@@ -5,6 +5,9 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from memhub.collab import fields, leases
+from memhub.collab.delivered import (
+    forget_ended_conversations,
+)
 from memhub.collab.models import FINISHED, Handoff, Message, Task, TaskNote, find_task
 from memhub.collab.tasks.views import TaskDetail, detail
 from memhub.core import clock
@@ -15,7 +18,7 @@ from memhub.search import substring
 from memhub.store.backup_files import back_up
 from memhub.store.database import empty_journal, sql
 from memhub.store.links import links_of
-from memhub.store.records import Record
+from memhub.store.records import Record, in_scope
 
 _DAY = 86400
 
@@ -41,9 +44,9 @@ def archive(
     days: Annotated[int, Meta(ge=0, le=36500), "Without ids: how many days ago is long enough."] = 30,
 ) -> Archived:
     """Take finished tasks off the board. They can be restored."""
-    scope, values = fields.in_scope(call)
-    old = f"kind = 'task' AND finished_at <= ? AND {scope} AND archived_at IS NULL AND deleted_at IS NULL"
-    tasks = [find_task(id) for id in ids] if ids else Task.where_sql(old, clock.now(-days * _DAY), *values)
+    scope, values = in_scope(call)
+    old = f"kind = 'task' AND finished_at <= ? AND {scope} AND archived_at IS NULL"
+    tasks = [find_task(id) for id in ids] if ids else Task.where(old, clock.now(-days * _DAY), *values)
     for task in {task.id: task for task in tasks if not task.archived_at}.values():
         _require_finished(task)
         task.archived_at = clock.now()
@@ -68,11 +71,11 @@ def purge(call: Call, id: fields.TaskId, *, confirm: Annotated[str, "The task's 
     backup = back_up(call.home, "before-purge")
     with call.transaction():
         task = _purgeable(id, confirm)
-        its = "task_id = ? AND deleted_at IS NULL"
+        its = "task_id = ?"
         parts: list[Record] = [
-            *TaskNote.where_sql(its, task.id),
-            *Handoff.where_sql(its, task.id),
-            *Message.where_sql(f"{its} AND severity IS NOT NULL", task.id),
+            *TaskNote.where(its, task.id),
+            *Handoff.where(its, task.id),
+            *Message.where(f"{its} AND severity IS NOT NULL", task.id),
             *links_of(task.id),
         ]
         for part in parts:
@@ -88,18 +91,15 @@ def tidy(call: Call) -> Tidied:
     """Clear away old signals, file claims and traces of conversations. The app does this daily."""
     week, month = clock.now(-7 * _DAY), clock.now(-30 * _DAY)
     with call.transaction():
-        old = "kind = 'signal' AND deleted_at IS NULL AND iif(status = 'done', finished_at < ?, expires_at < ?)"
-        signals = Task.where_sql(old, month, week)
+        old = "kind = 'signal' AND iif(status = 'done', finished_at < ?, expires_at < ?)"
+        signals = Task.where(old, month, week)
         for signal in signals:
             leases.end("signal", signal.id)
             signal.erase(call, quiet=True)
         substring.scrub()
         sql("DELETE FROM lease WHERE kind = 'file' AND expires_at < ?", week)
         sql("DELETE FROM presence WHERE session != '' AND seen_at < ?", month)
-        sql(
-            "DELETE FROM read_mark WHERE reader LIKE 'session:%' "
-            "AND reader NOT IN (SELECT 'session:' || name || ':' || conversation FROM presence)"
-        )
+        forget_ended_conversations()
     return Tidied(len(signals))
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from msgspec import Struct
 
 from memhub.collab import addresses, fields, leases, presence
-from memhub.collab.models import WORKING, Presence, Status, Task, find_task
+from memhub.collab.models import WORKING, Lease, Presence, Status, Task, find_task
 from memhub.collab.tasks import dependencies, reviews
 from memhub.collab.tasks.operations import Tasks, by_urgency
 from memhub.collab.tasks.status import accept_handoff, move, open_handoffs, require_unfinished
@@ -13,6 +13,7 @@ from memhub.collab.tasks.views import TaskDetail, detail, views
 from memhub.core.call import Call
 from memhub.core.errors import Conflict
 from memhub.core.operation import Effect, Limit, operation
+from memhub.store.records import in_scope, marks
 
 CLAIM_SECONDS = 30 * 60
 
@@ -92,8 +93,8 @@ def release(call: Call, id: fields.TaskId, *, note: fields.Note = "") -> TaskDet
 @operation("task.abandoned", Effect.READ, scoped=True)
 def list_abandoned(call: Call, *, limit: Limit = 20) -> Tasks:
     """List the tasks whose claim ran out or whose holder exited."""
-    scope, values = fields.in_scope(call)
-    found = sorted(_abandoned(f"{scope} AND deleted_at IS NULL", values), key=by_urgency)
+    scope, values = in_scope(call)
+    found = sorted(_abandoned(scope, values), key=by_urgency)
     return Tasks(views(found[:limit]), len(found))
 
 
@@ -115,16 +116,16 @@ def _take(call: Call, me: Presence, task: Task, seconds: int) -> None:
 
 
 def _next_ready(call: Call, reaching: list[str] | None) -> Task | None:
-    scope, values = fields.in_scope(call)
-    condition = f"{scope} AND archived_at IS NULL AND deleted_at IS NULL AND {dependencies.WAITS_FOR_NOTHING}"
+    scope, values = in_scope(call)
+    condition = f"{scope} AND archived_at IS NULL AND {dependencies.WAITS_FOR_NOTHING}"
     if reaching is not None:
-        condition += f" AND (+assignee IS NULL OR +assignee COLLATE NOCASE IN ({fields.marks(reaching)}))"
+        condition += f" AND (+assignee IS NULL OR +assignee COLLATE NOCASE IN ({marks(reaching)}))"
         values += reaching
-    ready = Task.where_sql(f"kind = 'task' AND status = 'open' AND {condition} ORDER BY priority, seq LIMIT 1", *values)
+    ready = Task.where(f"kind = 'task' AND status = 'open' AND {condition} ORDER BY priority, seq LIMIT 1", *values)
     return min([*ready, *_abandoned(condition, values)], key=by_urgency, default=None)
 
 
 def _abandoned(condition: str, values: list[Any]) -> list[Task]:
     working = f"id = ? AND +status IN ('claimed', 'in_progress') AND {condition}"
-    lapsed = (lease for lease in leases.where("kind = 'task'") if not lease.is_live)
-    return [task for lease in lapsed for task in Task.where_sql(working, lease.subject, *values)]
+    lapsed = (lease for lease in Lease.where("kind = 'task'") if not lease.is_live)
+    return [task for lease in lapsed for task in Task.where(working, lease.subject, *values)]

@@ -60,7 +60,7 @@ def remove(call: Call, task: Task, needed: Task) -> None:
 
 def _linked(wanted: str, known: str, task: Task) -> list[Task]:
     ids = f"SELECT {wanted} FROM link WHERE {known} = ? AND {_IS_DEPENDENCY}"
-    return Task.where_sql(f"id IN ({ids}) AND deleted_at IS NULL ORDER BY seq LIMIT 500", task.id)
+    return Task.where(f"id IN ({ids}) ORDER BY seq LIMIT 500", task.id)
 
 
 def _path(start: str, goal: str) -> list[str]:

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 from msgspec import Struct
 
 from memhub.collab import addresses, fields, leases, presence
-from memhub.collab.models import Handoff, Holder, Task, find_task
-from memhub.collab.tasks import assignments
+from memhub.collab.delivered import assignment_of, mark_delivered
+from memhub.collab.models import Handoff, Holder, Lease, Task, find_task
 from memhub.collab.tasks.claim import claim
 from memhub.collab.tasks.status import accept_handoff, close_handoffs, move, require_unfinished
 from memhub.collab.tasks.views import HandoffDetail, HandoffView, handoff_detail, handoff_view, notes_of
@@ -19,7 +19,8 @@ from memhub.core.redaction import mask_secrets
 from memhub.projects.models import GLOBAL, folders_of
 from memhub.store.database import sql
 from memhub.store.labels import shorten
-from memhub.system.processes import git_output
+from memhub.store.records import in_scope
+from memhub.system.git import git_output
 
 _MAX_FILES = 50
 _MAX_MEMORIES = 4
@@ -69,7 +70,7 @@ def add(
     handoff.memory_ids = _relevant_memories(call, handoff, project_id)
     changed = _uncommitted(root)
     with call.transaction():
-        assignments.note_told(presence.check_in(call).holder, [handoff])
+        mark_delivered(presence.check_in(call).holder.address, [assignment_of(handoff)])
         handoff.project_id = found.project_id if found else call.scope.project_id
         claimed = _give_up_files(call, giver, handoff.project_id)
         handoff.files = list(dict.fromkeys(filter(None, [*(files or ()), *(claimed or changed)])))[:_MAX_FILES]
@@ -151,9 +152,9 @@ def list_handoffs(
     limit: Limit = 20,
 ) -> Handoffs:
     """List handoffs, newest first."""
-    scope, values = fields.in_scope(call, all_projects)
-    condition = f"{scope} AND status = coalesce(?, status) AND deleted_at IS NULL ORDER BY seq DESC LIMIT ?"
-    return Handoffs([handoff_view(each) for each in Handoff.where_sql(condition, *values, status, limit)])
+    scope, values = in_scope(call, all_projects)
+    condition = f"{scope} AND status = coalesce(?, status) ORDER BY seq DESC LIMIT ?"
+    return Handoffs([handoff_view(each) for each in Handoff.where(condition, *values, status, limit)])
 
 
 @operation("handoff.delete", Effect.DESTROY, person_only=True)
@@ -184,7 +185,7 @@ def _giver(call: Call, task: Task | None, source: str | None, project_id: str | 
 
 def _give_up_files(call: Call, giver: Holder, project_id: str | None) -> list[str]:
     """The giver's claimed files, even lapsed ones. Only it or the user ends a claim that still holds."""
-    claims = leases.where("name = ? AND session = ? AND +kind = 'file' AND project_id IS ?", *giver, project_id)
+    claims = Lease.where("name = ? AND session = ? AND +kind = 'file' AND project_id IS ?", *giver, project_id)
     may_release = call.caller.is_user or giver.could_be(presence.identify(call))
     for lease in claims:
         if may_release or not lease.is_live:

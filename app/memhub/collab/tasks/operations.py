@@ -5,8 +5,12 @@ from typing import Annotated, Any
 from msgspec import Struct
 
 from memhub.collab import addresses, fields, presence
+from memhub.collab.delivered import (
+    assignment_of,
+    mark_delivered,
+)
 from memhub.collab.models import ACTIVE, EVERYONE, FINISHED, PRIORITIES, STATUSES, Priority, Status, Task, find_task
-from memhub.collab.tasks import assignments, dependencies
+from memhub.collab.tasks import dependencies
 from memhub.collab.tasks.status import add_note, open_handoffs, require_control
 from memhub.collab.tasks.views import TaskDetail, TaskView, detail, views
 from memhub.core import clock
@@ -14,7 +18,7 @@ from memhub.core.call import Call
 from memhub.core.operation import AllProjects, Effect, Limit, RevisionRead, operation
 from memhub.events import TaskAdded, publish
 from memhub.search.substring import holding_words
-from memhub.store.database import sql
+from memhub.store.records import in_scope
 
 To = Annotated[str | None, f"Whom it is for: {addresses.HELP}."]
 Needed = Annotated[list[str], "Ids of the tasks that must be finished first."]
@@ -52,7 +56,7 @@ def add(
     task.commit(call, "added")
     publish(call, TaskAdded(task.id, verify, review, isolate))
     if task.assignee:
-        assignments.note_told(me, [task])
+        mark_delivered(me.address, [assignment_of(task)])
     for id in depends_on or ():
         dependencies.add(call, task, find_task(id))
     return detail(call, task)
@@ -137,8 +141,8 @@ def list_tasks(
     limit: Limit = 20,
 ) -> Tasks:
     """List tasks: the most urgent and oldest first, then the latest finished."""
-    scope, values = fields.in_scope(call, all_projects)
-    conditions = [scope, "deleted_at IS NULL", "archived_at IS NOT NULL" if archived else "archived_at IS NULL"]
+    scope, values = in_scope(call, all_projects)
+    conditions = [scope, "archived_at IS NOT NULL" if archived else "archived_at IS NULL"]
     if to:
         conditions.append("assignee = ?")
         values.append(addresses.resolve(call, to))
@@ -154,10 +158,9 @@ def list_tasks(
     total = 0
     for each in set(status or (STATUSES if archived else ACTIVE)):
         order = "finished_at DESC, seq DESC" if each in FINISHED else "priority, seq"
-        first = Task.where_sql(f"{condition} ORDER BY {order} LIMIT ?", each, *values, limit)
+        first = Task.where(f"{condition} ORDER BY {order} LIMIT ?", each, *values, limit)
         found += first
-        counting = f"SELECT count(*) FROM task WHERE {condition}"
-        total += len(first) if len(first) < limit else sql(counting, each, *values).fetchone()[0]
+        total += len(first) if len(first) < limit else Task.count(condition, each, *values)
     active = sorted((task for task in found if task.status not in FINISHED), key=by_urgency)
     finished = sorted((task for task in found if task.status in FINISHED), key=_by_finish, reverse=True)
     return Tasks(views([*active, *finished][:limit]), total)

@@ -35,8 +35,8 @@ def report_verdict(call: Call, task: Task, before: str, note: str) -> None:
     (submitted,) = sql(
         "SELECT max(created_at) FROM task_note WHERE task_id = ? AND status = 'needs_verification'", task.id
     ).fetchone()
-    since = Message.where_sql(
-        "project_id IS ? AND created_at >= ? AND +task_id = ? AND deleted_at IS NULL",
+    since = Message.where(
+        "project_id IS ? AND created_at >= ? AND +task_id = ?",
         task.project_id,
         submitted,
         task.id,

@@ -14,6 +14,7 @@ from memhub.core.errors import Conflict
 from memhub.core.operation import Effect, Limit, operation
 from memhub.projects.models import project_names
 from memhub.store.labels import shorten
+from memhub.store.records import in_scope, marks
 
 CLAIM_SECONDS = 300
 State = Literal["pending", "claimed", "acked", "expired"]
@@ -71,11 +72,11 @@ def list_signals(
     limit: Limit = 20,
 ) -> Signals:
     """List signals, oldest first."""
-    condition, values = fields.in_scope(call)
+    condition, values = in_scope(call)
     if not include_finished:
         condition, values = f"{condition} AND {_UNFINISHED}", [*values, clock.now()]
-    found = Task.where_sql(
-        f"kind = 'signal' AND +seq > ? AND deleted_at IS NULL AND {condition} ORDER BY +seq LIMIT ?",
+    found = Task.where(
+        f"kind = 'signal' AND +seq > ? AND {condition} ORDER BY +seq LIMIT ?",
         after,
         *values,
         limit,
@@ -147,11 +148,11 @@ def _unfinished(id: str) -> Task:
 
 
 def _oldest_pending(call: Call, reaching: list[str]) -> Task | None:
-    scope, values = fields.in_scope(call)
-    held = {lease.subject for lease in leases.where("kind = 'signal'") if lease.is_live}
-    for_me = f"(+assignee IS NULL OR +assignee COLLATE NOCASE IN ({fields.marks(reaching)}))"
-    condition = f"kind = 'signal' AND {_UNFINISHED} AND {scope} AND {for_me} AND deleted_at IS NULL"
-    found = Task.where_sql(f"{condition} ORDER BY +seq LIMIT ?", clock.now(), *values, *reaching, len(held) + 1)
+    scope, values = in_scope(call)
+    held = {lease.subject for lease in Lease.where("kind = 'signal'") if lease.is_live}
+    for_me = f"(+assignee IS NULL OR +assignee COLLATE NOCASE IN ({marks(reaching)}))"
+    condition = f"kind = 'signal' AND {_UNFINISHED} AND {scope} AND {for_me}"
+    found = Task.where(f"{condition} ORDER BY +seq LIMIT ?", clock.now(), *values, *reaching, len(held) + 1)
     return next((signal for signal in found if signal.id not in held), None)
 
 

@@ -69,7 +69,7 @@ def add_note(call: Call, task: Task, text: str, status: str | None = None) -> No
 
 
 def open_handoffs(task: Task) -> list[Handoff]:
-    return Handoff.where_sql("task_id = ? AND +status != 'closed' AND deleted_at IS NULL ORDER BY seq", task.id)
+    return Handoff.where("task_id = ? AND +status != 'closed' ORDER BY seq", task.id)
 
 
 def accept_handoff(call: Call, handoff: Handoff) -> None:

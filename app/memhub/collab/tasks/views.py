@@ -136,8 +136,8 @@ def detail(call: Call, task: Task) -> TaskDetail:
 
 def notes_of(task: Task) -> list[TaskNote]:
     """The latest notes, oldest first."""
-    condition = "task_id = ? AND deleted_at IS NULL ORDER BY created_at DESC, seq DESC LIMIT ?"
-    return TaskNote.where_sql(condition, task.id, _NOTES_SHOWN)[::-1]
+    condition = "task_id = ? ORDER BY created_at DESC, seq DESC LIMIT ?"
+    return TaskNote.where(condition, task.id, _NOTES_SHOWN)[::-1]
 
 
 def _fields_of_each(tasks: Sequence[Task]) -> list[dict[str, Any]]:

@@ -1,0 +1,1 @@
+"""The `prompt` commands: templates that tools get as MCP prompts, filled in within a `sandbox`."""

@@ -20,7 +20,7 @@ class Prompt(Record):
     variables: dict[str, bool] = json_field(default=dict)
 
     @classmethod
-    def vet(cls, content: dict[str, Any]) -> None:
+    def validate(cls, content: dict[str, Any]) -> None:
         from memhub.extensions.prompts.sandbox import variables_of
 
         if content.get("text") and content.get("variables") != variables_of(content["text"]):

@@ -176,7 +176,7 @@ def _free_name(prompt: Prompt) -> str:
 
 
 def _all() -> list[Prompt]:
-    return Prompt.where_sql("deleted_at IS NULL ORDER BY name COLLATE NOCASE, seq")
+    return Prompt.where("1 ORDER BY name COLLATE NOCASE, seq")
 
 
 def _find(name: str) -> Prompt:

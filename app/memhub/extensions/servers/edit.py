@@ -62,10 +62,10 @@ class Editor:
         before = draft.document.get(path)
         file = aside_path(self.call.home, client.id, server.name)
         with _whole_or_not_at_all(draft):
-            if copy and copy.standing == "aside":
+            if copy and copy.state == "aside":
                 draft.document.text = read_aside(file).put_back(draft.document.text)
             draft.apply(_Entry(path, entry))
-        if copy and copy.standing == "aside":
+        if copy and copy.state == "aside":
             self.plan.write(file, None, "json")
             self._keep_private(client, copy.definition)
         self._record(server, client, before, entry)
@@ -98,7 +98,7 @@ class Editor:
         self._record(server, client, before, entry)
 
     def delete(self, server: KnownServer, client: Client) -> None:
-        if server.copies[client.id].standing != "aside":
+        if server.copies[client.id].state != "aside":
             draft, path = self._open(server, client)
             before = draft.document.get(path)
             draft.revert(_Entry(path))
@@ -139,7 +139,7 @@ class Editor:
         require_writable(self.inventory.files[client.id])
         draft = self.plan.draft(self.inventory.files[client.id], client.server.format)
         path, copy = (*client.server.key, server.name), server.copies.get(client.id)
-        if draft.document.get(path) != (copy.entry if copy and copy.standing != "aside" else None):
+        if draft.document.get(path) != (copy.entry if copy and copy.state != "aside" else None):
             raise Conflict(
                 "{path} has an entry for {server} that is new or not a server. Look at it and try again.",
                 path=draft.path,

@@ -52,8 +52,9 @@ def read_entry(client: Client, entry: Any) -> Definition | None:
         return None
     texts = found.texts
     placeholder = next((match[0] + "…}" for text in texts if (match := _PLACEHOLDER.search(text))), "")
-    spellings = [re.escape(dialect.variable) + _NAME + r"\}"] * bool(dialect.variable)
-    spellings += [r"\$([A-Z_][A-Z_0-9]*)\b"] * dialect.bare_variables
+    spellings = [re.escape(dialect.variable) + _NAME + r"\}"] if dialect.variable else []
+    if dialect.bare_variables:
+        spellings.append(r"\$([A-Z_][A-Z_0-9]*)\b")
     for spelling in spellings:
         found = _rewritten(found, re.compile(spelling), r"${\1}")
     is_forwarding = any(launch.get(key) for key in ("env_vars", "env_http_headers", "bearer_token_env_var"))

@@ -19,7 +19,7 @@ from memhub.extensions.servers.entries import is_switched_off, read_entry
 
 NOTE_PREFIX = "server:"
 # "disabled" is the tool's own switch; "aside" is ours.
-Standing = Literal["on", "disabled", "aside"]
+CopyState = Literal["on", "disabled", "aside"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -27,7 +27,7 @@ class Copy:
     """One tool's entry for one server."""
 
     client: Client
-    standing: Standing
+    state: CopyState
     entry: Any
     definition: Definition | None
 
@@ -44,10 +44,10 @@ class KnownServer:
     def source(self) -> Copy | None:
         """The chosen one while it is in use; a copy that is off may hold a key that has since been replaced."""
         usable = [copy for copy in self.copies.values() if copy.definition]
-        return min(usable, key=lambda copy: (copy.standing != "on", copy.client.id != self.source_id), default=None)
+        return min(usable, key=lambda copy: (copy.state != "on", copy.client.id != self.source_id), default=None)
 
     def is_on(self, client: str) -> bool:
-        return client in self.copies and self.copies[client].standing == "on"
+        return client in self.copies and self.copies[client].state == "on"
 
     def differences(self, client: str) -> list[str]:
         copy, source = self.copies.get(client), self.source
@@ -121,6 +121,6 @@ class Inventory:
         except HubError as error:
             self.faults[str(path)] = error
 
-    def _add(self, client: Client, name: str, standing: Standing, entry: Any) -> None:
+    def _add(self, client: Client, name: str, state: CopyState, entry: Any) -> None:
         server = self.servers.setdefault(name, KnownServer(name))
-        server.copies[client.id] = Copy(client, standing, entry, read_entry(client, entry))
+        server.copies[client.id] = Copy(client, state, entry, read_entry(client, entry))

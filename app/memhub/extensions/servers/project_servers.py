@@ -186,8 +186,8 @@ _PROJECT_RUNNER = re.compile(
 
 def with_folder_named(entry: Any, dialect: Dialect, folder: Path) -> Any:
     """The entry with the folder itself wherever its tool would fill that in."""
-    spellings = [_PROJECT_FOLDER, *[re.escape(dialect.variable) + r"PWD\}"] * bool(dialect.variable)]
-    pattern = re.compile("|".join(spellings + [r"\$PWD\b"] * dialect.bare_variables))
+    spellings = [_PROJECT_FOLDER, *([re.escape(dialect.variable) + r"PWD\}"] if dialect.variable else [])]
+    pattern = re.compile("|".join(spellings + ([r"\$PWD\b"] if dialect.bare_variables else [])))
 
     def named(value: Any) -> Any:
         if isinstance(value, dict):

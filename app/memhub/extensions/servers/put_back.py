@@ -31,7 +31,7 @@ def switched_off(home: Home) -> list[SwitchedOff]:
         SwitchedOff(server.name, id, copy.client.name, str(aside_path(home, id, server.name)))
         for server in Inventory(home).servers.values()
         for id, copy in server.copies.items()
-        if copy.standing == "aside"
+        if copy.state == "aside"
     ]
 
 
@@ -55,10 +55,10 @@ def put_servers_back(call: Call, servers: list[SwitchedOff], dry_run: bool) -> t
 def spare_only_definitions(call: Call) -> None:
     """Delete the entries that a tool's config has too, and say where the others are."""
     for server in Inventory(call.home).servers.values():
-        in_tools = [copy.definition for copy in server.copies.values() if copy.standing != "aside" and copy.definition]
+        in_tools = [copy.definition for copy in server.copies.values() if copy.state != "aside" and copy.definition]
         for copy in server.copies.values():
             found = copy.definition
-            is_plain = copy.standing == "aside" and found and not found.extras
+            is_plain = copy.state == "aside" and found and not found.extras
             if is_plain and found and any(not found.differences(other) for other in in_tools):
                 aside_path(call.home, copy.client.id, server.name).unlink(missing_ok=True)
     folder = call.home.root / ASIDE_FOLDER

@@ -42,7 +42,7 @@ def copies_of(inventory: Inventory, chosen: ProjectServer) -> list[str]:
         id
         for server in inventory.servers.values()
         for id, copy in server.copies.items()
-        if copy.standing == "on"
+        if copy.state == "on"
         and (found := copy.definition)
         # What anchoring leaves alone comes first, since that looks at the disk.
         and (found.url, found.words[1:]) == (chosen.definition.url, chosen.definition.words[1:])

@@ -31,7 +31,7 @@ class Selection(Struct):
 class Library:
     def __init__(self, home: Home, plan: Plan) -> None:
         self.home, self.plan = home, plan
-        self.rows: list[SkillVersion] = list(SkillVersion.select().order_by(SkillVersion.name, SkillVersion.number))
+        self.rows = SkillVersion.where("1 ORDER BY name, number")
 
     def names(self) -> list[str]:
         return [name for name in dict.fromkeys(row.name for row in self.rows) if self.versions(name)]

@@ -3,7 +3,6 @@
 import os
 import re
 import stat
-import subprocess
 import tempfile
 import zipfile
 import zlib
@@ -13,9 +12,8 @@ from pathlib import Path
 
 from memhub.core.call import Call
 from memhub.core.errors import InvalidInput, NotFound, Unavailable
-from memhub.core.redaction import mask_secrets
 from memhub.extensions.skills.package import LITTER, MANIFEST, Member, Package, read_package, require_safe_path
-from memhub.system.processes import NO_CONSOLE_WINDOW
+from memhub.system.git import failure_cause, finish_git, start_git
 
 _GIT_URL = re.compile(r"(?:https?|ssh|git|file)://[^\s-].*|\w[\w.-]*@\w[\w.-]*:\S+")
 _GITHUB_PAGE = re.compile(r"(https://github\.com/[^/]+/[^/]+)/(?:tree|blob)/([^/]+)/?(.*?)(?:/?SKILL\.md)?")
@@ -120,31 +118,15 @@ def _from_git(call: Call, url: str, which: str, ref: str) -> Package:
 
 
 def _git(folder: str, *arguments: str) -> bytes:
-    kept = ("GIT_SSH", "GIT_SSL", "GIT_CONFIG_", "GIT_EXEC_PATH")
-    environment = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith(kept)}
-    environment |= {"GIT_TERMINAL_PROMPT": "0", "GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file"}
     try:
-        finished = subprocess.run(
-            ["git", "-c", f"core.hooksPath={os.devnull}", *arguments],
-            cwd=folder,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_GIT_SECONDS,
-            creationflags=NO_CONSOLE_WINDOW,
-            start_new_session=True,  # With no terminal, ssh cannot stop to ask.
-            check=False,
-        )
+        git = start_git(Path(folder), *arguments, variables={"GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file"})
     except FileNotFoundError:
         raise Unavailable("Git is not installed. Install it, or download the skill as a ZIP file.") from None
-    except subprocess.TimeoutExpired:
-        raise Unavailable("The repository took too long to fetch. Try again, or download it as a ZIP file.") from None
+    finished = finish_git(git, _GIT_SECONDS)
     if finished.returncode:
-        lines = finished.stderr.decode(errors="replace").splitlines() or [""]
-        cause = next((line for line in lines if line.startswith("fatal: ")), lines[-1]).removeprefix("fatal: ")
         raise InvalidInput(
             "Git could not fetch the skill ({cause}). Check the address and your access to it.",
-            cause=mask_secrets(_CREDENTIALS.sub("", cause))[0][:300],
+            cause=_CREDENTIALS.sub("", failure_cause(finished.stderr)),
             name="source",
         )
     return finished.stdout

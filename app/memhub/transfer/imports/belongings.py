@@ -16,7 +16,7 @@ from memhub.extensions.skills.package import Member, Package, read_package, requ
 from memhub.store import local
 from memhub.system.files import write_atomically
 from memhub.transfer.belongings import PREFERENCES, RECIPES_FOLDER, TYPES, Belonging, File, Recipe, Setting, Skill
-from memhub.transfer.records.validate import Vetter
+from memhub.transfer.records.validate import Validator
 
 Kind = Literal["profile", "setting", "recipe", "skill"]
 
@@ -51,8 +51,8 @@ def is_belonging(value: Any) -> bool:
 class Offers:
     """A file's lines, checked and gathered by what they are about."""
 
-    def __init__(self, vetter: Vetter) -> None:
-        self._vetter = vetter
+    def __init__(self, validator: Validator) -> None:
+        self._validator = validator
         self.found: dict[Named, Offer] = {}
 
     def add(self, value: Any) -> None:
@@ -72,13 +72,13 @@ class Offers:
     def _setting(self, line: Setting) -> Offer:
         if line.name not in PREFERENCES:
             raise InvalidInput("The setting '{name}' is not taken from a file. Set it yourself.", name=line.name[:40])
-        value = SETTINGS[line.name].convert(self._vetter.clean(line.value))
+        value = SETTINGS[line.name].convert(self._validator.clean(line.value))
         return Offer(Named("profile" if line.name == "profile" else "setting", line.name), value)
 
     def _skill(self, line: Skill) -> Offer:
         members = [Member(path, len(f.content()), True, f.executable, f.content) for path, f in line.files.items()]
         package = read_package(members, "")
-        of, version = Named("skill", package.name), (package, self._vetter.clean(structs.asdict(line.source)))
+        of, version = Named("skill", package.name), (package, self._validator.clean(structs.asdict(line.source)))
         offer = self.found.get(of) or Offer(of, None)
         offer.versions.append(version)
         if line.current or not offer.is_current_known:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from memhub.core.paths import typed_path
-from memhub.projects.resolve import sight_folder
+from memhub.projects.resolve import identify_folder
 from memhub.store.database import sql
 from memhub.transfer.imports.detect import is_claude_notes
 
@@ -49,9 +49,9 @@ def project_of(path: Path) -> str | None:
         return str(found) if found else slug.rpartition("-")[2] or None
     if folder.parent == Path.home() and folder.name.startswith("."):
         return None
-    sighting = sight_folder(str(folder))
-    is_project = sighting and sighting.place and (sighting.place.git_folder or sighting.find())
-    return str(folder) if is_project or (sighting and path.name in _INSTRUCTIONS) else None
+    project_ref = identify_folder(str(folder))
+    is_project = project_ref and project_ref.place and (project_ref.place.git_folder or project_ref.find())
+    return str(folder) if is_project or (project_ref and path.name in _INSTRUCTIONS) else None
 
 
 def _unslugged(folder: Path, rest: str) -> Path | None:

@@ -22,11 +22,11 @@ from memhub.transfer.imports.belongings import Named, Offer
 from memhub.transfer.imports.match import IMPORTER, UNDONE, Matcher
 from memhub.transfer.imports.source import Draft, Found, Ours, Source
 from memhub.transfer.models import ImportRun
+from memhub.transfer.record_types import RECORD_TYPES
 from memhub.transfer.records import wire
 from memhub.transfer.records.forks import heads_of
 from memhub.transfer.records.receive import Receiver
-from memhub.transfer.records.types import record_types
-from memhub.transfer.records.validate import Unknown, Vetter
+from memhub.transfer.records.validate import Unknown, Validator
 
 # Other writers get their turn between batches.
 _BATCH = 1000
@@ -65,9 +65,9 @@ class Imported(Struct, kw_only=True):
 
 class Loader:
     def __init__(self, call: Call, source: Source, format: str, dry_run: bool, *, replace: bool = False) -> None:
-        self._call, self._source, self._vetter = call, source, Vetter()
+        self._call, self._source, self._validator = call, source, Validator()
         self._may_replace, self._is_backed_up = replace, False
-        self._offers = belongings.Offers(self._vetter)
+        self._offers = belongings.Offers(self._validator)
         self._matcher = Matcher(call, source, dry_run)
         self._run = ImportRun(path=str(source.path), format=format)
         self._added: Counter[str] = Counter()
@@ -118,9 +118,9 @@ class Loader:
                 ImportRun.update(finished_at=clock.now()).where(ImportRun.id == self._run.id).execute()
                 call.touch("finished", "import", None)
             result.id = self._run.id
-        if self._vetter.masked:
+        if self._validator.masked:
             call.notice(
-                "Masked {count} secret(s) before saving. Keep credentials out of MemHub.", count=self._vetter.masked
+                "Masked {count} secret(s) before saving. Keep credentials out of MemHub.", count=self._validator.masked
             )
         if self._overruled:
             call.notice(
@@ -182,7 +182,9 @@ class Loader:
                     if isinstance(item, Ours) and belongings.is_belonging(item.value):
                         self._offers.add(item.value)
                         continue
-                    batch.append((each, self._vetter.entry(item.value) if isinstance(item, Ours) else self._vet(item)))
+                    batch.append(
+                        (each, self._validator.entry(item.value) if isinstance(item, Ours) else self._validate(item))
+                    )
                 except InvalidInput as error:
                     if isinstance(error, Unknown) and isinstance(item, Ours) and item.is_from_newer:
                         raise wire.needs_update() from None
@@ -193,20 +195,20 @@ class Loader:
         if batch:
             yield batch
 
-    def _vet(self, draft: Draft) -> tuple[Draft, dict[str, Any]]:
+    def _validate(self, draft: Draft) -> tuple[Draft, dict[str, Any]]:
         """The draft, masked, and the whole content that a new record would have."""
-        draft.project = self._vetter.clean(draft.project)
+        draft.project = self._validator.clean(draft.project)
         if draft.type == "project":
-            draft.fields = self._vetter.clean(draft.fields)
+            draft.fields = self._validator.clean(draft.fields)
             return draft, {}
-        model = record_types()[draft.type]
+        model = RECORD_TYPES[draft.type]
         defaults = {name: IMPORTER for name in ("author", "via") if name in model._meta.fields}
         if draft.type == "memory":
             check_content(
                 *(draft.fields.get(name, "").encode(errors="replace").decode() for name in ("text", "reason"))
             )
             defaults["tier"] = default_tier(draft.fields.get("kind", ""))
-        content = self._vetter.content(model, defaults | draft.fields)
+        content = self._validator.content(model, defaults | draft.fields)
         if len(content.get("entity") or content.get("name") or "") > MAX_NAME_LENGTH:
             raise InvalidInput("An entity's name has at most {limit} characters. Shorten it.", limit=MAX_NAME_LENGTH)
         if "author" in content:
@@ -243,7 +245,7 @@ class Loader:
                 "entity", derived_id("entity", content["project_id"] or "", name), {"name": name}, draft.project
             )
             if not matcher.has_entity(content["project_id"], name):
-                yield from self._entries(*self._vet(entity))
+                yield from self._entries(*self._validate(entity))
         if entry := self._entry(draft, content):
             yield entry
         else:
@@ -266,7 +268,7 @@ class Loader:
                         self._overruled.append(draft.id)
                     return None
                 content = head.content | said
-        elif self._matcher.has_twin(draft, content):
+        elif self._matcher.has_duplicate(draft, content):
             return None
         at = clock.now() if parents else content["created_at"]
         step = wire.Step(new_id(), parents, IMPORTER, content.get("author", IMPORTER), "imported", at, content)

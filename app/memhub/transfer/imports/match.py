@@ -9,12 +9,12 @@ from memhub.members.models import Named, Role
 from memhub.memory.entities import find_entity
 from memhub.memory.models import fingerprint
 from memhub.projects.models import GLOBAL, Project
-from memhub.projects.resolve import Sighting, check_name, sight
+from memhub.projects.resolve import ProjectRef, check_name, identify_project
 from memhub.store.database import sql
 from memhub.store.links import find_link
 from memhub.transfer.imports.source import Draft, Source
+from memhub.transfer.record_types import RECORD_TYPES
 from memhub.transfer.records import wire
-from memhub.transfer.records.types import record_types
 
 # The device, and failing any other the author, of what came from another tool.
 IMPORTER = "import"
@@ -64,7 +64,7 @@ class Matcher:
                 draft.fields.get("description", ""),
                 draft.fields.get("status", "active"),
             )
-            project.aliases = [alias for alias in draft.fields.get("aliases", ()) if not Sighting(alias).find()]
+            project.aliases = [alias for alias in draft.fields.get("aliases", ()) if not ProjectRef(alias).find()]
             project.commit(self._call, "imported", quiet=True)
 
     def is_repeat(self, draft: Draft) -> bool:
@@ -77,10 +77,10 @@ class Matcher:
     def has_entity(self, project_id: str | None, name: str) -> bool:
         return bool(find_entity(project_id, name)) or f"{project_id}/{name}" in self._pretended
 
-    def has_twin(self, draft: Draft, content: dict[str, Any]) -> bool:
-        if twin := self._twin(draft.type, content):
-            self.aliases[draft.id] = twin
-        return bool(twin) or draft.id in self._pretended
+    def has_duplicate(self, draft: Draft, content: dict[str, Any]) -> bool:
+        if duplicate := self._duplicate(draft.type, content):
+            self.aliases[draft.id] = duplicate
+        return bool(duplicate) or draft.id in self._pretended
 
     def pretend(self, entry: wire.Entry) -> bool:
         """For a preview: whether the entry would add anything."""
@@ -90,8 +90,8 @@ class Matcher:
             self._pretended.add(f"{content['project_id']}/{content['name']}")
         return any(step.id not in known for step in entry.revisions)
 
-    def _twin(self, record_type: str, content: dict[str, Any]) -> str | None:
-        model, found = record_types()[record_type], None
+    def _duplicate(self, record_type: str, content: dict[str, Any]) -> str | None:
+        model, found = RECORD_TYPES[record_type], None
         if record_type == "memory":
             row = sql(
                 "SELECT id FROM memory WHERE fingerprint = ? AND text = ? AND +entity = ? AND +state = ? "
@@ -123,24 +123,28 @@ class Matcher:
 
     def _project_id(self, name: str | None) -> str | None:
         if name not in self._projects:
-            self._projects[name] = self._find_or_add(self._sight(name))
+            self._projects[name] = self._find_or_add(self._identify(name))
         return self._projects[name]
 
-    def _sight(self, name: str | None) -> Sighting:
+    def _identify(self, name: str | None) -> ProjectRef:
         if name is None:
-            return (self._source.project and sight(self._source.project, self._call.caller.folder)) or Sighting()
+            return (
+                self._source.project and identify_project(self._source.project, self._call.caller.folder)
+            ) or ProjectRef()
         # A path in another tool's data belongs to another computer; its last part is the project's name.
         name = unicodedata.normalize("NFKC", name).replace("\\", "/").rstrip("/. ").rpartition("/")[2].strip() or GLOBAL
         return (
-            Sighting() if name.casefold() == GLOBAL else sight(check_name(name), self._call.caller.folder) or Sighting()
+            ProjectRef()
+            if name.casefold() == GLOBAL
+            else identify_project(check_name(name), self._call.caller.folder) or ProjectRef()
         )
 
-    def _find_or_add(self, sighting: Sighting) -> str | None:
-        scope = sighting.scope()
+    def _find_or_add(self, project_ref: ProjectRef) -> str | None:
+        scope = project_ref.scope()
         if scope.name and not scope.project_id:
             would_be = f"new:{scope.name.casefold()}"
             self.added["project"] += would_be not in self._pretended
             self._pretended.add(would_be)
-            scope = scope._replace(project_id=would_be) if self._is_preview else sighting.register(self._call)
+            scope = scope._replace(project_id=would_be) if self._is_preview else project_ref.register(self._call)
         self.project_names.add(scope.name or GLOBAL)
         return scope.project_id

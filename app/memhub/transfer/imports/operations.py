@@ -92,7 +92,7 @@ def import_data(
 @operation("data.imports", Effect.READ)
 def imports(call: Call) -> Imports:
     """List the imports made on this device, newest first."""
-    runs = ImportRun.select().order_by(LAST_MADE_FIRST).limit(100)
+    runs = ImportRun.where(f"1 {LAST_MADE_FIRST} LIMIT 100")
     return Imports(
         [
             ImportView(r.id, r.path, r.format, r.created_at, r.counts, bool(r.finished_at), bool(r.undone_at))
@@ -104,7 +104,7 @@ def imports(call: Call) -> Imports:
 @operation("data.find", Effect.READ, person_only=True)
 def find(call: Call) -> Stores:
     """Look in the usual places for other tools' memories."""
-    runs = list(ImportRun.select())
+    runs = ImportRun.where()
     imported, seen = {run.path for run in runs if run.finished_at and not run.undone_at}, {run.path for run in runs}
     seen |= set(local.get(_DECLINED, ()))
     found = ((tool, str(path)) for tool, path in discover.stores() if _has_anything(call, path))

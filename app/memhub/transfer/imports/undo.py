@@ -3,7 +3,6 @@
 import json
 from typing import Annotated
 
-import peewee
 from msgspec import Struct
 
 from memhub.core import clock
@@ -20,14 +19,14 @@ from memhub.store.records import Record
 from memhub.transfer.imports import belongings
 from memhub.transfer.imports.match import UNDONE
 from memhub.transfer.models import ImportRun
+from memhub.transfer.record_types import row_of, tables_with_projects
 from memhub.transfer.records.receive import Receiver
-from memhub.transfer.records.types import row_of, tables_with_projects
 from memhub.transfer.records.wire import steps_of
 from memhub.transfer.sync.remotes import exclusively
 
 _BATCH = 500
 # Not by their dates, since a clock may have been wrong.
-LAST_MADE_FIRST = peewee.SQL("rowid DESC")
+LAST_MADE_FIRST = "ORDER BY rowid DESC"
 
 
 class Undone(Struct):
@@ -68,7 +67,7 @@ def undo_import(call: Call, id: Annotated[str | None, "The import's id. Default:
 
 
 def _find(id: str | None) -> ImportRun:
-    runs: list[ImportRun] = list(ImportRun.select().order_by(LAST_MADE_FIRST))
+    runs = ImportRun.where(f"1 {LAST_MADE_FIRST}")
     run = next((run for run in runs if (run.id == clean_id(id) if id else not run.undone_at)), None)
     if run is None:
         raise NotFound("There is no such import to undo. See 'memhub data imports'.")
@@ -110,7 +109,7 @@ def _is_in_use(row: Record) -> bool:
     if isinstance(row, Project):
         tables = set(tables_with_projects()) - {"activity", "project_folder"}
         is_shared = sql("SELECT 1 FROM remote WHERE instr(project_ids, ?)", row.id).fetchone()
-        if is_shared or Project.where_sql("merged_into = ?", row.id):
+        if is_shared or Project.ever("merged_into = ?", row.id):
             return True
         if any(sql(f'SELECT 1 FROM "{table}" WHERE project_id = ? LIMIT 1', row.id).fetchone() for table in tables):
             return True

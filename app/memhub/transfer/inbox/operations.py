@@ -74,11 +74,11 @@ def ingest(call: Call) -> Ingested:
 @operation("inbox.show", Effect.READ)
 def show(call: Call, *, limit: Annotated[int, Meta(ge=1, le=1000), "The most set-aside lines to list."] = 20) -> Inbox:
     """Show where the inbox is, how many lines wait, and the latest that were set aside, with their reasons."""
-    latest = InboxReject.select().order_by(InboxReject.seq.desc()).limit(limit)
+    latest = InboxReject.where("1 ORDER BY seq DESC LIMIT ?", limit)
     return Inbox(
         str(call.home.folder("inbox")),
         sum(map(_count_waiting, _files(call))),
-        InboxReject.select().count(),
+        InboxReject.count(),
         [Reject(row.created_at, row.file, row.number, row.reason, row.line) for row in latest],
     )
 

@@ -13,8 +13,8 @@ from memhub.store.records import to_json
 from memhub.transfer.merge_projects import join_entity, move_identity
 from memhub.transfer.models import Remote
 from memhub.transfer.part_projects import follow_keys
-from memhub.transfer.records.types import record_types, tables_with_projects
-from memhub.transfer.sync import ledger
+from memhub.transfer.record_types import RECORD_TYPES, tables_with_projects
+from memhub.transfer.records import ledger
 
 
 def survivors() -> dict[str, str]:
@@ -34,8 +34,8 @@ def survivors() -> dict[str, str]:
 
 def unite_projects(call: Call) -> None:
     gone = survivors()
-    for project in Project.where_sql("merged_into IS NOT NULL"):
-        if project.id not in gone and Project.where_sql("id = ?", project.merged_into):
+    for project in Project.ever("merged_into IS NOT NULL"):
+        if project.id not in gone and Project.ever_with_id(project.merged_into or ""):
             project.merged_into = None
             project.commit(call, "restored", quiet=True)
     _share_what_teams_sent()
@@ -63,10 +63,10 @@ def is_alias(one: Project, other: Project) -> bool:
 def move_in(call: Call, gone: dict[str, str]) -> None:
     """Rows follow their project without a new revision, since every device does this for itself."""
     for old, new in gone.items():
-        entities = Entity.where_sql("project_id = ? AND deleted_at IS NULL", old)
+        entities = Entity.where("project_id = ?", old)
         for table in tables_with_projects():
-            if model := record_types().get(table):
-                while rows := model.where_sql("project_id = ? LIMIT 500", old):
+            if model := RECORD_TYPES.get(table):
+                while rows := model.ever("project_id = ? LIMIT 500", old):
                     for row in rows:
                         row.project_id = new  # type: ignore[attr-defined]
                         row.place()
@@ -78,8 +78,8 @@ def move_in(call: Call, gone: dict[str, str]) -> None:
 
 
 def unite_entities(call: Call, entity: Entity) -> None:
-    first, *others = Entity.where_sql(
-        "name = ? AND project_id IS ? AND deleted_at IS NULL ORDER BY created_at, id", entity.name, entity.project_id
+    first, *others = Entity.where(
+        "name = ? AND project_id IS ? ORDER BY created_at, id", entity.name, entity.project_id
     ) or [entity]
     for other in others:
         join_entity(call, other, first)
@@ -87,12 +87,12 @@ def unite_entities(call: Call, entity: Entity) -> None:
 
 def rename_namesakes(call: Call) -> None:
     """Two agents or prompts of one name may say different things, so the later keeps its content under a new name."""
-    for table, model in record_types().items():
+    for table, model in RECORD_TYPES.items():
         if not model.UNIQUE_BY:
             continue
         place = f"row_number() OVER (PARTITION BY {model.UNIQUE_BY} ORDER BY created_at, id)"
         ranked = f'SELECT seq, {place} AS place FROM "{table}" WHERE deleted_at IS NULL'
-        later: list[Any] = model.where_sql(f"seq IN (SELECT seq FROM ({ranked}) WHERE place > 1)")
+        later: list[Any] = model.where(f"seq IN (SELECT seq FROM ({ranked}) WHERE place > 1)")
         for row in later:
             name, row.name = row.name, f"{row.name[:58]}-{row.id[:5]}"
             row.commit(call, "edited")
@@ -126,7 +126,7 @@ def _next_pair() -> tuple[Project, Project] | None:
 
 
 def _team_remotes() -> list[Remote]:
-    return Remote.where_sql("project_ids IS NOT NULL")
+    return Remote.where("project_ids IS NOT NULL")
 
 
 def _share_what_teams_sent() -> None:

@@ -16,6 +16,7 @@ from memhub.search import substring
 from memhub.store import local, trash
 from memhub.store.database import empty_journal, sql, writing
 from memhub.store.records import Record
+from memhub.transfer.record_types import RECORD_TYPES, row_of
 from memhub.transfer.records import duplicates
 from memhub.transfer.records.deletions import keep_unseen
 from memhub.transfer.records.forks import (
@@ -26,7 +27,6 @@ from memhub.transfer.records.forks import (
     merge,
     standing_deletions,
 )
-from memhub.transfer.records.types import record_types, row_of
 from memhub.transfer.records.wire import STOCK, Entry, Step, add_step, steps_of
 
 # What a revision from outside is marked with when it claims to come from this device or from MemHub itself.
@@ -99,7 +99,7 @@ class Receiver:
             keep_unseen(self.call, record_type, id, row, steps, fresh)
             self._erase(id, row, heads)
         else:
-            row = row or record_types()[record_type](id=id)
+            row = row or RECORD_TYPES[record_type](id=id)
             self._fill(row, head.content)
         if row:
             # A record counts as made here only while no other device has had a hand in it.
@@ -124,7 +124,7 @@ class Receiver:
             steps = list(steps_of(id).values())
             heads = heads_of(steps)
             if len(heads) > 1:
-                merged = merge(record_types()[record_type], steps, heads) if heads[-1].content is not None else None
+                merged = merge(RECORD_TYPES[record_type], steps, heads) if heads[-1].content is not None else None
                 if are_rival_choices(heads):
                     self._drop_overruled(id, heads)
                 if merged is None or not merged.disputed:
@@ -153,7 +153,7 @@ class Receiver:
         if any((each.action, each.content) != (choices[-1].action, choices[-1].content) for each in choices):
             self.call.notice("The conflict over {id} was settled on two devices. The later choice holds.", id=id)
         for version in () if choices[-1].action == KEPT_BOTH else choices[-1].parents:
-            for copy in Memory.where_sql("id = ? AND deleted_at IS NULL", derived_id(id, version)):
+            for copy in Memory.where("id = ?", derived_id(id, version)):
                 if len(copy.history()) == 1:
                     copy.erase(self.call, quiet=True)
                     local.put(_MUST_SCRUB, True)
@@ -176,12 +176,12 @@ class Receiver:
         if isinstance(row, Memory) and row.state == "revoked":
             local.note_erased(row.record_type())
         if isinstance(row, Feedback):
-            for memory in Memory.where_sql("id = ?", row.memory_id):
+            for memory in Memory.ever("id = ?", row.memory_id):
                 tally(memory)
         elif isinstance(row, Entity) and not row.deleted_at:
             duplicates.unite_entities(self.call, row)
         elif isinstance(row, Memory) and row.deleted_at:
-            for feedback in Feedback.where_sql("memory_id = ? AND deleted_at IS NULL", row.id):
+            for feedback in Feedback.where("memory_id = ?", row.id):
                 feedback.erase(self.call, quiet=True)
 
 

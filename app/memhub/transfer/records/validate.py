@@ -15,7 +15,7 @@ from memhub.core.limits import MAX_JSON_DEPTH, MAX_TEXT_BYTES
 from memhub.core.redaction import mask_secrets
 from memhub.core.tool_names import agent_name
 from memhub.store.records import Record
-from memhub.transfer.records.types import record_types
+from memhub.transfer.record_types import RECORD_TYPES
 from memhub.transfer.records.wire import Entry
 
 _WHOLE = Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)]
@@ -30,7 +30,7 @@ class Unknown(InvalidInput):
     """A type or a column that this version does not have."""
 
 
-class Vetter:
+class Validator:
     def __init__(self) -> None:
         self.masked = 0
 
@@ -39,7 +39,7 @@ class Vetter:
             entry = msgspec.convert(value, Entry)
         except (msgspec.ValidationError, UnicodeError) as error:
             raise InvalidInput("This is not a MemHub record ({cause}).", cause=error) from None
-        model = record_types().get(entry.type)
+        model = RECORD_TYPES.get(entry.type)
         if model is None:
             raise Unknown("'{name}' is not a kind of record that can be taken in.", name=entry.type[:40])
         for step in entry.revisions:
@@ -63,7 +63,7 @@ class Vetter:
             if value is not None and name in model.CHOICES and value not in model.CHOICES[name]:
                 raise InvalidInput("'{name}' cannot be {given}.", name=name, given=repr(value)[:40])
             content[name] = agent_name(value) if value and name in _ADDRESSES else value
-        model.vet(content)
+        model.validate(content)
         return content
 
     def clean(self, value: Any, depth: int = 0, name: str = "") -> Any:
@@ -97,7 +97,7 @@ class Vetter:
 
 def masked(record_type: str, content: dict[str, Any]) -> dict[str, Any]:
     """A copy of stored content without its credentials. It equals the original if there are none."""
-    verbatim = record_types()[record_type].never_masked(content)
+    verbatim = RECORD_TYPES[record_type].never_masked(content)
     return {name: value if name in verbatim else _masked(value) for name, value in content.items()}
 
 

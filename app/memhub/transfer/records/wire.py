@@ -12,7 +12,7 @@ from memhub.core.errors import Refused
 from memhub.store import migrations
 from memhub.store.database import db, insert, sql
 from memhub.store.records import to_json
-from memhub.transfer.records.types import record_types
+from memhub.transfer.record_types import RECORD_TYPES
 
 FORMAT = 2
 # The device of the revisions that every store starts with.
@@ -106,7 +106,7 @@ def changed_records(after_seq: int = 0) -> list[tuple[str, str]]:
         "AND record_type IN (SELECT value FROM json_each(?)) "
         "GROUP BY record_id ORDER BY record_type != 'project', min(seq)",
         after_seq,
-        json.dumps(list(record_types())),
+        json.dumps(list(RECORD_TYPES)),
     ).fetchall()
 
 

@@ -13,9 +13,9 @@ from memhub.memory.models import Memory
 from memhub.projects.models import project_names
 from memhub.store import local
 from memhub.store.database import sql
+from memhub.transfer.record_types import RECORD_TYPES, row_of
 from memhub.transfer.records.forks import CHOSE, KEPT_BOTH, heads_of, merge
 from memhub.transfer.records.receive import Receiver
-from memhub.transfer.records.types import record_types, row_of
 from memhub.transfer.records.wire import Step, add_step, steps_of
 
 
@@ -68,7 +68,7 @@ def resolve(
     if view is None:
         raise NotFound("{id} is not in conflict. See 'memhub sync conflicts'.", id=id[:80])
     kept, *others = _chosen(view, clean_id(keep))
-    model, steps = record_types()[view.type], list(steps_of(id).values())
+    model, steps = RECORD_TYPES[view.type], list(steps_of(id).values())
     heads = {head.id: head for head in heads_of(steps)}
     merged = merge(model, steps, list(heads.values())).content
 
@@ -93,7 +93,7 @@ def resolve(
 
 def _copy(call: Call, id: str, content: dict[str, Any]) -> Memory:
     """Every device that keeps this version gives its memory the same id, so it is one memory."""
-    existing = next(iter(Memory.where_sql("id = ?", id)), None)
+    existing = Memory.ever_with_id(id)
     if existing and not existing.deleted_at:
         return existing
     return Memory(id=new_id() if existing else id, **content).commit(call, "saved")

@@ -3,7 +3,6 @@
 There is no working tree and nothing is ever merged. Each commit is written on top of what was just fetched.
 """
 
-import os
 import shutil
 import subprocess
 import time
@@ -13,15 +12,13 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from memhub.core.errors import Conflict, Unavailable
-from memhub.core.redaction import mask_secrets
-from memhub.system.processes import NO_CONSOLE_WINDOW, git_environment
+from memhub.system.git import failure_cause, finish_git, start_git
 
 BRANCH = "refs/heads/memhub-sync"
 _FETCHED, _OUTGOING = "refs/memhub/fetched", "refs/memhub/outgoing"
 _TIMEOUT_SECONDS = 1800
 _OPTIONS = (
     "gc.autoDetach=false",
-    "protocol.ext.allow=never",
     "http.lowSpeedLimit=1",
     "http.lowSpeedTime=60",
     "credential.interactive=false",
@@ -126,7 +123,7 @@ class Repository:
             raise Unavailable(
                 "{url} did not take the changes ({cause}). They stay here, and are sent with the next sync.",
                 url=self._url,
-                cause=_cause(pushed.stderr),
+                cause=failure_cause(pushed.stderr),
             )
         self._local("update-ref", _FETCHED, commit)
 
@@ -152,26 +149,11 @@ class Repository:
         return finished.stdout
 
     def _run(self, *arguments: str) -> subprocess.CompletedProcess[bytes]:
-        with self._start(*arguments) as git:
-            try:
-                output, errors = git.communicate(timeout=_TIMEOUT_SECONDS)
-            except subprocess.TimeoutExpired:
-                git.kill()
-                output, errors = b"", b"timed out"
-        return subprocess.CompletedProcess(arguments, git.returncode, output, errors)
+        return finish_git(self._start(*arguments), _TIMEOUT_SECONDS)
 
     def _start(self, *arguments: str) -> subprocess.Popen[bytes]:
-        options = [word for option in _OPTIONS for word in ("-c", option)]
         try:
-            return subprocess.Popen(
-                ["git", f"--git-dir={self._folder}", *options, *arguments],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                env=git_environment() | {"LC_ALL": "C"},
-                creationflags=NO_CONSOLE_WINDOW,
-                start_new_session=os.name == "posix",  # Without a terminal, ssh cannot wait for an answer.
-            )
+            return start_git(None, f"--git-dir={self._folder}", *arguments, settings=_OPTIONS)
         except FileNotFoundError:
             raise Unavailable("Sync needs git, which was not found. Install git and try again.") from None
 
@@ -179,7 +161,7 @@ class Repository:
         return Unavailable(
             "Could not fetch from {url} ({cause}). Nothing is lost. Check the network, and that git can sign in there.",
             url=self._url,
-            cause=_cause(finished.stderr),
+            cause=failure_cause(finished.stderr),
         )
 
     def _broken(self, errors: bytes) -> Unavailable:
@@ -187,7 +169,7 @@ class Repository:
         return Unavailable(
             "git failed in {path} ({cause}). Nothing is lost. Check that the disk is not full, and sync again.",
             path=self._folder,
-            cause=_cause(errors),
+            cause=failure_cause(errors),
         )
 
 
@@ -210,8 +192,3 @@ def _take(stream: IO[bytes], size: int, limit: int) -> bytes | None:
 
 def _words(output: bytes) -> list[str]:
     return output.decode(errors="replace").split("\0")[:-1]
-
-
-def _cause(errors: bytes) -> str:
-    first = next((line for line in errors.decode(errors="replace").splitlines() if line.strip()), "no reason given")
-    return mask_secrets(first.removeprefix("fatal: ").strip().rstrip(".")[:200])[0]

@@ -9,10 +9,10 @@ from memhub.core.errors import InvalidInput
 from memhub.store.database import sql
 from memhub.store.records import to_json
 from memhub.transfer.models import Remote
-from memhub.transfer.records import wire
+from memhub.transfer.records import ledger, wire
 from memhub.transfer.records.receive import Receiver
-from memhub.transfer.records.validate import Unknown, Vetter
-from memhub.transfer.sync import layout, ledger
+from memhub.transfer.records.validate import Unknown, Validator
+from memhub.transfer.sync import layout
 from memhub.transfer.sync.git import Repository
 from memhub.transfer.sync.scope import Share
 
@@ -47,14 +47,14 @@ class Pull:
             remote.pulled_commit = tip
 
     def _entries(self, path: str, data: bytes | None) -> list[tuple[int, wire.Entry]]:
-        header, vetter, entries = wire.Header(wire.FORMAT), Vetter(), []
+        header, validator, entries = wire.Header(wire.FORMAT), Validator(), []
         for number, line in enumerate((b"?" if data is None else data).splitlines(), 1):
             try:
                 value: Any = msgspec.json.decode(line) if line.strip() else None
                 if isinstance(value, dict) and "memhub" in value:
                     header = msgspec.convert(value, wire.Header)
                 elif value is not None:
-                    entries.append((number, vetter.entry(value)))
+                    entries.append((number, validator.entry(value)))
             except (msgspec.DecodeError, UnicodeError, RecursionError, InvalidInput) as error:
                 if isinstance(error, Unknown) and header.is_from_newer:
                     raise wire.needs_update() from None

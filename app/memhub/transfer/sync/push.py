@@ -12,10 +12,10 @@ from memhub.memory.models import Memory
 from memhub.store import local
 from memhub.store.database import reading, sql
 from memhub.transfer.models import Remote
-from memhub.transfer.records import wire
+from memhub.transfer.records import ledger, wire
 from memhub.transfer.records.forks import heads_of
 from memhub.transfer.records.validate import masked
-from memhub.transfer.sync import layout, ledger
+from memhub.transfer.sync import layout
 from memhub.transfer.sync.git import Repository
 from memhub.transfer.sync.scope import Share
 

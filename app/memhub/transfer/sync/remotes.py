@@ -18,12 +18,11 @@ from memhub.core.text import Text
 from memhub.projects.addresses import may_be_one_remote, normalise_remote
 from memhub.projects.checkouts import checkouts_of
 from memhub.projects.models import Project, all_projects, project_names, refuse_unfiled
-from memhub.projects.resolve import sight
+from memhub.projects.resolve import identify_project
 from memhub.store import local
 from memhub.system.files import locked
 from memhub.transfer.models import Remote
-from memhub.transfer.records import duplicates
-from memhub.transfer.sync import ledger
+from memhub.transfer.records import duplicates, ledger
 from memhub.transfer.sync.git import Repository
 
 _WAIT_SECONDS = 120
@@ -67,8 +66,8 @@ def add(
 ) -> RemoteView:
     """Sync with a git remote, using your own git credentials. MemHub uses only its branch memhub-sync."""
     url = _address(remote.strip(), call.caller.folder)
-    sightings = [sight(project, call.caller.folder) for project in projects or ()]
-    if projects is not None and not (sightings and all(each and (each.name or each.place) for each in sightings)):
+    project_refs = [identify_project(project, call.caller.folder) for project in projects or ()]
+    if projects is not None and not (project_refs and all(each and (each.name or each.place) for each in project_refs)):
         raise InvalidInput("Choose at least one project. Global memories go only to a remote that syncs everything.")
     if projects is None and not force and (owner := _project_kept_in(url)):
         raise InvalidInput(
@@ -78,11 +77,13 @@ def add(
         )
     with call.transaction():
         known = all_remotes()
-        if twin := next((each for each in known if each.url == url or each.name.lower() == (name or "").lower()), None):
+        if duplicate := next(
+            (each for each in known if each.url == url or each.name.lower() == (name or "").lower()), None
+        ):
             raise Conflict(
-                "There is already a remote '{name}' at {url}. Remove it first.", name=twin.name, url=twin.url
+                "There is already a remote '{name}' at {url}. Remove it first.", name=duplicate.name, url=duplicate.url
             )
-        ids = [str(each.register(call).project_id) for each in sightings if each]
+        ids = [str(each.register(call).project_id) for each in project_refs if each]
         for id in ids:
             refuse_unfiled(id)
         added = Remote(name=(name or "").strip() or _free_name(url, known), url=url, project_ids=ids or None)
@@ -111,7 +112,7 @@ def status(call: Call) -> SyncStatus:
 
 
 def all_remotes() -> list[Remote]:
-    return list(Remote.select().order_by(Remote.created_at))
+    return Remote.where("1 ORDER BY created_at")
 
 
 def find_remote(name: str) -> Remote:

@@ -7,9 +7,9 @@ from memhub.core.errors import InvalidInput
 from memhub.projects.models import UNFILED, Project
 from memhub.projects.similar import are_namesakes
 from memhub.store.database import sql
+from memhub.transfer.record_types import row_of
 from memhub.transfer.records import duplicates
 from memhub.transfer.records.forks import heads_of
-from memhub.transfer.records.types import row_of
 from memhub.transfer.records.wire import Entry, Step
 
 _MAX_HOPS = 3
@@ -54,7 +54,7 @@ class Share:
     def _admits_project(self, id: str, contents: list[dict[str, Any]], is_there: bool) -> bool:
         """A chosen project, or a teammate's copy of one."""
         versions = [Project(id=id, origin="", **content) for content in contents]
-        known = Project.where_sql("id != ?", id)
+        known = Project.ever("id != ?", id)
         if id not in self.ids:
             is_copy = any(_may_be_copy(each, own) for each in versions for own in known if own.id in self.ids)
             if not is_copy or id == UNFILED or (not is_there and row_of(Project.record_type(), id)):

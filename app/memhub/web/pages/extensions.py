@@ -71,7 +71,8 @@ def prompts() -> str:
     if prompt:
         # A variable that is not filled in yet stands for itself.
         values = {
-            each["name"]: request.args.get(_VALUE_PREFIX + each["name"]) or f"‹{each['name']}›" * each["required"]
+            each["name"]: request.args.get(_VALUE_PREFIX + each["name"])
+            or (f"‹{each['name']}›" if each["required"] else "")
             for each in prompt["variables"]
         }
         preview = attempt("prompt.render", name=prompt["id"], values=values)

@@ -24,7 +24,7 @@ _PLANNED = {"connect": "client.connect", "repair": "client.repair", "all": "clie
 
 @routes.get("")
 def index() -> str:
-    groups = {title: [tool for tool in tools() if _standing(tool) in states] for title, states in _GROUPS.items()}
+    groups = {title: [tool for tool in tools() if _state(tool) in states] for title, states in _GROUPS.items()}
     listed = [tool for group in groups.values() for tool in group]
     tool = next((tool for tool in listed if tool["id"] == request.args.get("client")), listed[0])
     return render_template(
@@ -42,7 +42,7 @@ def tokens() -> str:
     return render_template("tools/tokens.html", **call("token.list"))
 
 
-def _standing(tool: dict[str, Any]) -> str:
+def _state(tool: dict[str, Any]) -> str:
     """A damaged file does not make a tool a connected one."""
     return "not_connected" if tool["state"] == "unreadable" and not tool["connected"] else str(tool["state"])
 
