@@ -9,7 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from bundle import ROOT, WORK, BuildError, run, say
+from bundle import ROOT, WORK, BuildError, locked_libraries, run, say
 
 _DEBIAN_PYTHON = "/usr/bin/python3"
 # For each package built on Linux: a program or file that it needs, and the Debian package that has it.
@@ -79,14 +79,12 @@ def _succeeds(python: str, code: str) -> bool:
 
 def _environment(kind: str) -> Path:
     """A virtual environment with MemHub's libraries and the build's, and nothing else. Returns its Python."""
-    from bundle.requirements import host_requirements
-
     folder = WORK / kind / "env"
     python = folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
     # The system's glibc, OpenSSL and GTK bindings go with the system's Python.
     base = _DEBIAN_PYTHON if kind == "deb" else sys.executable
-    requirements = host_requirements(kind)
-    receipt = folder / hashlib.sha256(repr((base, str(folder), requirements)).encode()).hexdigest()
+    requirements, digest = locked_libraries()
+    receipt = folder / hashlib.sha256(repr((base, str(folder), digest)).encode()).hexdigest()
     if not (receipt.exists() and python.exists()):
         say(f"Installing the build's libraries into {folder}")
         run(base, "-m", "venv", "--clear", folder)

@@ -105,7 +105,7 @@ def _stored_words() -> list[str]:
 
 def _in_recipes_and_packs() -> Iterator[str]:
     yield from (pack.description for pack in PACKS.values())
-    for recipe in map(load, sorted((ROOT / "app/memhub/automation/builtin").glob("*.json"))):
+    for recipe in map(load, sorted((ROOT / "app/memhub/automation/workflows/builtin").glob("*.json"))):
         yield from (recipe.title, recipe.description, *(step.title for step in recipe.steps))
         yield from (step.task for step in recipe.steps)
         yield from (variable.description for variable in recipe.declared().values())

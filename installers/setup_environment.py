@@ -12,6 +12,7 @@ from setup_system import say
 
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
+_LOCKS = (ROOT / "locks" / "app.txt", ROOT / "locks" / "dev.txt")
 _RECEIPT = VENV / "memhub-setup.json"
 _UNFINISHED = VENV / "memhub-unfinished"
 _SYSTEM_PYTHON = "/usr/bin/python3"
@@ -40,7 +41,9 @@ def prepare(*, for_tests: bool) -> None:
     """Leave `.venv` with MemHub and what it depends on, doing nothing if it already has them."""
     wanted = {
         "folder": str(ROOT),
-        "pyproject": hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest(),
+        "libraries": hashlib.sha256(
+            b"".join(path.read_bytes() for path in (ROOT / "pyproject.toml", *_LOCKS))
+        ).hexdigest(),
         "has_gtk": sys.platform == "linux" and _succeeds(_SYSTEM_PYTHON, "-Ic", "import gi"),
     }
     receipt = _read_receipt()
@@ -52,9 +55,11 @@ def prepare(*, for_tests: bool) -> None:
     if not _is_usable() or (_loads_gtk(python) and not _loads_gtk(program("python"))):
         _create(python)
     say("Installing MemHub and its libraries into .venv. The first time takes a minute or two.")
-    install = [str(program("python")), "-m", "pip", "install", "--disable-pip-version-check", "--quiet", "--editable"]
+    install = [str(program("python")), "-m", "pip", "install", "--disable-pip-version-check", "--quiet"]
     variables = os.environ | {"PIP_USE_PEP517": "1"}  # An older pip would warn about one of pywebview's libraries.
-    if subprocess.call([*install, ".[dev]" if for_tests else "."], cwd=ROOT, env=variables, stdout=sys.stderr) != 0:
+    locked = ["--require-hashes", *(f"--requirement={path}" for path in _LOCKS[: 2 if for_tests else 1])]
+    steps = (locked, ["--no-deps", "--editable", "."])
+    if any(subprocess.call([*install, *step], cwd=ROOT, env=variables, stdout=sys.stderr) for step in steps):
         raise SetupError("pip could not install the libraries. Check the network and its message above, and try again.")
     _UNFINISHED.unlink(missing_ok=True)
     _RECEIPT.write_text(json.dumps(wanted | {"for_tests": for_tests}), encoding="utf-8")

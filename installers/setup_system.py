@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 
-WINDOW_PACKAGES = ["python3-gi", "gir1.2-webkit2-4.1"]
+WINDOW_PACKAGES = ["python3-gi", "gir1.2-webkit2-4.1", "gir1.2-ayatanaappindicator3-0.1"]
 # The slow tests build the installers and try them.
 INSTALLER_TEST_PACKAGES = ["python3-venv", "libpython3-dev", "dpkg-dev", "debootstrap", "wine", "wine64", "nsis"]
 # Each package that the tests need, and the programs of which any one makes it unnecessary.

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from memhub.core.call import Call, Caller, Progress
 from memhub.core.errors import HubError, Refused, as_hub_error, unexpected
 from memhub.core.paths import Home
-from memhub.core.text import Text, Translate
+from memhub.core.text import Translate, verbatim
 from memhub.domains import MODEL_OPERATIONS, find_operation
 from memhub.system.app_client import relay, running_app
 
@@ -91,7 +91,7 @@ class Hub:
                 result, _ = _dispatch(operation, arguments, call)
             else:
                 result = convert(answer, operation.result_type)
-                call.notices += (Text("{p0}", p0=notice) for notice in answer.get("notices", ()))
+                call.notices += (verbatim(notice) for notice in answer.get("notices", ()))
         outer.notices += [notice for notice in call.notices if notice not in outer.notices]
         return result
 
@@ -271,10 +271,11 @@ def _transaction(
 
             note_checkout(call, project_ref, revisions_before)
         is_unreported = len(call.touches) == touches_before and db.connection().total_changes() != changes_before
-        if is_unreported and operation.lock == "whole" and not operation.internal:
+        is_write = operation.effect is not Effect.READ
+        if is_unreported and is_write and operation.lock == "whole" and not operation.internal:
             call.touch("changed", operation.name.partition(".")[0], None, call.scope.project_id)
         if keyed and call.touches:
             keyed.begin(call)
         activity.record(call, operation.name)
-        if operation.effect is not Effect.READ and call.caller.via != "hook":
+        if is_write and call.caller.via != "hook":
             call.erased |= local.erased_types()

@@ -1,5 +1,6 @@
-"""The steps of `build/make.py`. This file and `requirements` run before any library is installed."""
+"""The steps of `build/make.py`. This file runs before any library is installed."""
 
+import hashlib
 import shutil
 import subprocess
 import sys
@@ -38,3 +39,10 @@ def empty_folder(folder: Path) -> Path:
         shutil.rmtree(folder)
     folder.mkdir(parents=True)
     return folder
+
+
+def locked_libraries() -> tuple[list[str], str]:
+    """The options with which pip or uv installs a build's libraries, and a digest that changes when they do."""
+    locks = (ROOT / "locks" / "app.txt", ROOT / "locks" / "build.txt")
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in locks)).hexdigest()
+    return ["--require-hashes", *(f"--requirement={path}" for path in locks)], digest

@@ -6,8 +6,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from bundle import run, say
-from bundle.requirements import frozen_requirements
+from bundle import locked_libraries, run, say
 
 _VERSION = "3.11"  # 3.12 calls a function that Wine 8 lacks.
 
@@ -36,8 +35,8 @@ class Wine:
         return run("xvfb-run", "--auto-servernum", "wine", *command, env=self._variables)
 
     def _install(self) -> None:
-        requirements = frozen_requirements("windows")
-        receipt = self._folder / hashlib.sha256(repr((_VERSION, requirements)).encode()).hexdigest()
+        requirements, digest = locked_libraries()
+        receipt = self._folder / hashlib.sha256(repr((_VERSION, digest)).encode()).hexdigest()
         if receipt.exists():
             return
         say("Installing Python for Windows, and MemHub's libraries")

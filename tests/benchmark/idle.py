@@ -32,16 +32,16 @@ def run(bench):
     with Screen() as screen:
         screen.start(bench.scratch / "screen")
         with Panel() as panel, _tray_app(screen, home, panel.start(screen).icon) as app:
-            _measure(bench, app, "just started", megabytes=80)
+            _measure(bench, app, "just started", megabytes=110)
             _use_the_window(screen, home, app)
-            _measure(bench, app, "after using the window", megabytes=80)
+            _measure(bench, app, "after using the window", megabytes=110)
             for name in ("first", "second"):
                 bench.report(f"The {name} prompt hook after that, s", _time_hook(home, bench.scratch, name))
             assert any("onnxruntime" in part.path for part in app.memory_maps()), "The app has not loaded the model"
             _measure(bench, app, "with the model loaded", megabytes=200)
         with _tray_app(screen, home, lambda: screen.find(ICON)) as app:
             _use_the_window(screen, home, app)
-            _measure(bench, app, "XEmbed tray, after using the window", megabytes=80)
+            _measure(bench, app, "XEmbed tray, after using the window", megabytes=110)
 
 
 def _live_in(home, user_home):

@@ -11,44 +11,44 @@ from jeepney.wrappers import unwrap_msg
 
 from tests.support.programs import wait_until
 
+_REPLIES = {"GetAll": ("a{sv}", ({"IsStatusNotifierHostRegistered": ("b", True)},)), "Notify": ("u", (1,))}
+
 
 class Panel(ExitStack):
     def start(self, screen):
-        self.items, self.notifications, self.signals = [], [], []
+        self.items, self.notifications = [], []
         connection = self.enter_context(open_dbus_connection(screen.variables["DBUS_SESSION_BUS_ADDRESS"]))
         self._bus, incoming = self.enter_context(DBusRouter(connection)), Queue()
         self.enter_context(self._bus.filter(MatchRule(), queue=incoming))
         self.callback(incoming.put, None)
         threading.Thread(target=self._serve, args=(incoming,), daemon=True).start()
-        self._ask(message_bus.AddMatch(MatchRule(type="signal")))
         for name in ("org.kde.StatusNotifierWatcher", "org.freedesktop.Notifications"):
             self._ask(message_bus.RequestName(name))
         return self
 
     def _serve(self, incoming):
         while message := incoming.get():
-            member = message.header.fields.get(HeaderFields.member)
             if message.header.message_type is MessageType.method_call:
-                (self.notifications if member == "Notify" else self.items).append(message.body)
+                member = message.header.fields[HeaderFields.member]
+                if member == "RegisterStatusNotifierItem":
+                    self.items.append((message.header.fields[HeaderFields.sender], message.body[0]))
+                elif member == "Notify":
+                    self.notifications.append(message.body)
                 with suppress(OSError):
-                    self._bus.send(reply_to(message))
-            else:
-                self.signals.append(member)
+                    self._bus.send(reply_to(message, *_REPLIES.get(member, ())))
 
     def _ask(self, message):
         return unwrap_msg(self._bus.send_and_get_reply(message, timeout=30))
 
-    def _address(self, path="/StatusNotifierItem", interface="org.kde.StatusNotifierItem"):
-        return DBusAddress(path, wait_until(lambda: self.items, 120)[-1][0], interface)
+    def _address(self, path=None, interface="org.kde.StatusNotifierItem"):
+        sender, own_path = wait_until(lambda: self.items, 120)[-1]
+        return DBusAddress(path or own_path, sender, interface)
 
     def _ask_menu(self, *call):
         return self._ask(new_method_call(self._address(self.icon()["Menu"], "com.canonical.dbusmenu"), *call))
 
     def icon(self):
         return {name: value for name, (_, value) in self._ask(Properties(self._address()).get_all())[0].items()}
-
-    def click_icon(self):
-        self._ask(new_method_call(self._address(), "Activate", "ii", (0, 0)))
 
     def menu(self):
         """The top entries by label, each with its properties and `id`."""

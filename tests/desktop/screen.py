@@ -18,12 +18,11 @@ ICON, ATTENTION = "#5551d8", "#ffb020"
 OPEN, REMEMBER, QUIT = ("Home", "Return"), ("Home", "Down", "Return"), ("End", "Return")
 _BUS = """<busconfig><type>session</type><listen>unix:tmpdir=/tmp</listen><policy context="default">
 <allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>"""
-_TALLEST_TIP = 60
 _WITH_GTK = """
 from memhub.desktop.system import borrow_gtk_bindings
 borrow_gtk_bindings()
 import gi
-gi.require_versions({"Gtk": "3.0", "Gdk": "3.0", "WebKit2": "4.1"})
+gi.require_versions({"Gtk": "3.0", "Gdk": "3.0", "WebKit2": "4.1", "AyatanaAppIndicator3": "0.1"})
 """
 _READ_CLIPBOARD = """
 from gi.repository import Gdk, Gtk
@@ -38,7 +37,7 @@ def program(name):
 class Screen(ExitStack):
     def start(self, folder):
         if subprocess.run([sys.executable, "-c", _WITH_GTK], capture_output=True).returncode:
-            cannot_run("The desktop tests need python3-gi and gir1.2-webkit2-4.1")
+            cannot_run("The desktop tests need python3-gi, gir1.2-webkit2-4.1 and gir1.2-ayatanaappindicator3-0.1")
         self.variables = {"HOME": str(folder), "LANG": "C.UTF-8", "NO_AT_BRIDGE": "1"}
         size = f"{WIDTH}x{HEIGHT}x24"
         self.server = self._spawn("Xvfb", "-displayfd", "1", "-screen", "0", size, "-nolisten", "tcp", "-noreset")
@@ -105,15 +104,10 @@ class Screen(ExitStack):
         self.do("mousemove", 0, HEIGHT - 1, "mousemove", (left + right) // 2, (top + bottom) // 2, *then)
 
     def shows_menu(self):
-        return any(height > _TALLEST_TIP for height in self._popup_heights())
-
-    def shows_tip(self):
-        return any(height <= _TALLEST_TIP for height in self._popup_heights())
-
-    def _popup_heights(self):
-        shown = self.do("search", "--onlyvisible", "--classname", "^memhub-popup$").split()
-        sizes = (re.search(r"Geometry: \d+x(\d+)", self.do("getwindowgeometry", window)) for window in shown)
-        return [int(size[1]) for size in sizes if size and int(size[1]) > 10]  # GTK has a tiny one for grabbing.
+        shown = self.do("search", "--onlyvisible", "--class", "").split()
+        return any(
+            re.search(r"Geometry: [1-5]\d\dx[1-9]\d\d$", self.do("getwindowgeometry", window)) for window in shown
+        )
 
     def environment(self, **more):
         """For the app: this desktop, and the test's own scratch home."""

@@ -15,7 +15,6 @@ from memhub.core.logs import log_path
 from memhub.desktop import system, tray, window
 from memhub.web.guard import owner_token
 from tests.desktop.conftest import MEMHUB_APP
-from tests.desktop.screen import ICON, QUIT
 from tests.support.programs import MEMHUB, wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="These take a Linux desktop's parts away")
@@ -55,16 +54,16 @@ def test_with_no_gtk_bindings_the_browser_opens(screen, launch, browser_visits, 
     app.says("gir1.2-webkit2-4.1")
     assert launch(env=screen.environment()).ends() == 0
     wait_until(lambda: len(browser_visits()) == 2)
-    screen.point_at(ICON, "click", 1)  # There is nothing to draw a menu with.
-    wait_until(lambda: len(browser_visits()) == 3)
+    app.says("gir1.2-ayatanaappindicator3-0.1")
     app.process.terminate()
     assert app.ends() == 0
 
 
-def test_with_no_session_bus_the_window_and_the_icon_still_work(screen, launch, tmp_path):
+def test_with_no_session_bus_the_window_still_works(screen, launch, tmp_path):
     app = launch(env=screen.environment(DBUS_SESSION_BUS_ADDRESS=f"unix:path={tmp_path / 'no-bus'}"))
     wait_until(screen.windows)
-    screen.choose(ICON, *QUIT)
+    app.says("no tray icon")
+    app.process.terminate()
     assert app.ends() == 0
 
 
@@ -97,7 +96,7 @@ def test_launched_beside_memhub_serve_it_opens_that_in_the_browser(screen, launc
 
 
 ASKED_AS_SOON_AS_IT_CAN_BE_FOUND = """
-from memhub.core.relay import post, running_app
+from memhub.system.app_client import post, running_app
 from memhub.desktop.main import main
 from memhub.desktop.window import Window
 from memhub.resident.service import Resident

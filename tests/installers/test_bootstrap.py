@@ -34,7 +34,14 @@ ECHO = "import json, sys\ndef main():\n    print(json.dumps(sys.argv[1:]))\n    
 def checkout(tmp_path):
     folder = tmp_path / "my checkout"
     shutil.copytree(ROOT / "installers", folder / "installers")
-    files = {"pyproject.toml": PYPROJECT, "backend.py": BACKEND, "memhub.py": ECHO}
+    (folder / "locks").mkdir()
+    files = {
+        "pyproject.toml": PYPROJECT,
+        "backend.py": BACKEND,
+        "memhub.py": ECHO,
+        "locks/app.txt": "",
+        "locks/dev.txt": "",
+    }
     for name, text in (files | {"pytest.py": "import memhub; memhub.main(); raise SystemExit(5)"}).items():
         (folder / name).write_text(text)
     return folder

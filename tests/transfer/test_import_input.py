@@ -20,7 +20,6 @@ SAVED = {
     "cr": LINES.replace("\n", "\r"),
     "utf-16": LINES.encode("utf-16"),
     "utf-16 without a mark": LINES.encode("utf-16-be"),
-    "gbk": LINES.encode("gbk"),
     "nuls": LINES.replace("\n", "\n\0"),
     "pretty": "\n".join(json.dumps(row, indent=2) for row in ROWS),
     "list": json.dumps(ROWS, indent=0),
@@ -48,7 +47,7 @@ def test_every_form_gives_the_same(user, take, form):
 
 
 def test_a_legacy_encoding_is_named_or_asked_for(user, take):
-    assert "Windows-1252" in take("a.csv", "text\nGröße für das Café – ok\n".encode("cp1252"))["notices"][0]
+    assert "cp1252" in take("a.csv", "text\nGröße für das Café – ok\n".encode("cp1252"))["notices"][0]
     russian = "text\nвсегда пишите тесты\n".encode("cp1251")
     with pytest.raises(InvalidInput, match="--encoding"):
         take("b.csv", russian)
@@ -67,8 +66,44 @@ def test_a_damaged_line_is_reported_by_number(user, take, damage):
     assert len(memories(user)) == 2
 
 
-def test_a_stray_byte_spoils_only_its_line(user, take):
-    result = take("a.csv", "text\n税率\n".encode() + b"bad \xff\n" + "Größe\n".encode())
+CHINESE = "价格一律用整数保存，单位是分，这样可以避免浮点数带来的舍入误差。每个星期二才可以发布新的版本。"
+JAPANESE = "価格は整数で保存します。丸め誤差を避けるためです。デプロイは火曜日だけです。テストを先に書くこと。"
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (CHINESE, "gbk"),
+        ("價格一律以整數儲存，單位是分，這樣可以避免浮點數帶來的誤差。每個星期二才可以發佈新的版本。", "big5"),
+        (JAPANESE, "euc-jp"),
+        (JAPANESE, "shift-jis"),
+        ("가격은 정수로 저장합니다", "euc-kr"),
+    ],
+)
+def test_east_asian_encodings_are_told_apart(user, take, text, encoding):
+    take("a.csv", f"text\r\n{text}\r\n".encode(encoding))
+    assert memories(user) == [text]
+
+
+def test_too_little_text_to_tell_by_is_refused_and_not_guessed(user, take):
+    data = "text\n価格は整数で保存します\n".encode("euc-jp")
+    with pytest.raises(InvalidInput, match="--encoding"):
+        take("a.csv", data)
+    take("a.csv", data, encoding="euc-jp")
+    assert memories(user) == ["価格は整数で保存します"]
+
+
+@pytest.mark.parametrize("text", ["合并…", "远程仓库", "✓ ok", "🚀🚀🚀", "a→b", "£5", "# coding: gbk 你好"])
+def test_utf_8_is_never_taken_for_another_encoding(user, take, text):
+    take("a.md", f"- {text}\n")
+    assert memories(user) == [text]
+
+
+def test_a_stray_byte_spoils_only_its_line_once_the_encoding_is_named(user, take):
+    data = "text\n税率\n".encode() + b"bad \xff\n" + "Größe\n".encode()
+    with pytest.raises(InvalidInput, match="damaged"):
+        take("a.csv", data)
+    result = take("a.csv", data, encoding="utf-8")
     assert (memories(user), result["problems"][0]["line"]) == (["Größe", "税率"], 3)
 
 

@@ -11,6 +11,7 @@ from memhub.cli.options import command_line_caller, common_parameters, open_hub,
 from memhub.cli.output import ProgressLine, print_json, print_lines, warn
 from memhub.cli.questions import QUESTIONS
 from memhub.cli.views import render
+from memhub.core.decoding import UNICODE, encoding_of
 from memhub.core.errors import HubError, InvalidInput, unknown
 from memhub.core.inputs import Parameter
 from memhub.core.limits import MAX_REQUEST_BYTES, request_too_large
@@ -118,10 +119,9 @@ def _read_standard_input() -> str:
     data = sys.stdin.buffer.read(MAX_REQUEST_BYTES + 1)
     if len(data) > MAX_REQUEST_BYTES:
         raise request_too_large()
-    try:
-        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError:
-        raise InvalidInput("Standard input is not UTF-8 text. Convert it and try again.") from None
+    if not (encoding := encoding_of(data, UNICODE)):
+        raise InvalidInput("Standard input is not UTF-8 text. Convert it and try again.")
+    return data.decode(encoding).removeprefix("\ufeff")
 
 
 def _click_parameter(parameter: Parameter) -> click.Parameter:

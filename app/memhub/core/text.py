@@ -49,6 +49,12 @@ def joined(separator: str, parts: Iterable[str]) -> str:
     return Text(separator.join(f"{{{name}}}" for name in named), **named)
 
 
+def verbatim(words: str) -> Text:
+    """Words that are final already, where one of our sentences is expected."""
+    template = "{p0}"
+    return Text(template, p0=words)
+
+
 def at_most(text: str, length: int) -> str:
     return text if len(text) <= length else text[:length]
 

@@ -4,9 +4,7 @@ import json
 import sys
 import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from memhub.core.call import TRAY
 from memhub.core.errors import HubError
@@ -14,10 +12,10 @@ from memhub.core.logs import log
 from memhub.core.paths import Home
 from memhub.core.text import N_
 from memhub.desktop import actions, system
-from memhub.desktop.menu import Action, Entry, View, build_view, popups, tools_page
+from memhub.desktop.menu import Action, Entry, build_view, popups, tools_page
 from memhub.desktop.options import Options
 from memhub.desktop.signals import QuitSignals
-from memhub.desktop.tray import NoTray, Tray
+from memhub.desktop.tray import NoTray, Tray, load_toolkit
 from memhub.desktop.window import HOME_PAGE, Window
 from memhub.desktop.wording import setting, translator
 from memhub.hub import Hub
@@ -28,9 +26,6 @@ from memhub.system.processes import has_display
 from memhub.web import tickets
 from memhub.web.guard import owner_token
 from memhub.web.server import DEFAULT_PORT, Server, sign_in_url
-
-if TYPE_CHECKING:
-    from memhub.desktop.linux_tray import LinuxTray
 
 # How long a second launch waits for a first that is still starting, or is quitting.
 _HANDOVER_SECONDS = 10
@@ -81,14 +76,6 @@ def _announce(home: Home, app: AppAddress, as_json: bool) -> None:
         print(json.dumps({"url": url}) if as_json else url, flush=True)
 
 
-def _make_tray(home: Home, view: View, choose: Callable[[Entry], None]) -> "Tray | LinuxTray":
-    if sys.platform == "linux":
-        from memhub.desktop.linux_tray import LinuxTray
-
-        return LinuxTray(home, view, choose)
-    return Tray(view, choose)
-
-
 class App:
     def __init__(self, server: Server, options: Options) -> None:
         self._server, self._address, self._options = server, server.address, options
@@ -102,6 +89,7 @@ class App:
         threading.Thread(target=self._stay_small, name="memhub-footprint", daemon=True).start()
         if has_display():
             self._resident.controls["open"] = self._window.show
+            load_toolkit(self._hub.home)
         self._signals.catch()
         try:
             self._server.start()
@@ -137,12 +125,12 @@ class App:
 
         def on_ready() -> None:
             if threading.current_thread() is threading.main_thread():
-                self._signals.catch()  # On macOS, pystray has just set a handler of its own.
+                self._signals.catch()  # On macOS and Linux, pystray has just set a handler of its own.
             threading.Thread(target=stop_on_quit, daemon=True).start()
             threading.Thread(target=self._keep_current, args=(tray,), name="memhub-tray", daemon=True).start()
 
         try:
-            tray = _make_tray(self._hub.home, build_view(self._resident, translator(self._hub)), self._choose)
+            tray = Tray(build_view(self._resident, translator(self._hub)), self._choose)
             self._hub.close()  # This thread now only waits.
             self._notify = tray.notify
             tray.run(on_ready)
@@ -152,7 +140,7 @@ class App:
             log(self._hub.home, "There is no tray icon", error)
             system.tell(f"MemHub has no tray icon here ({error}). Launch it again to open it; quit from its window.")
 
-    def _keep_current(self, tray: "Tray | LinuxTray") -> None:
+    def _keep_current(self, tray: Tray) -> None:
         changes = self._resident.changes
         while not self._stopping.is_set():
             commits = changes.position.commits

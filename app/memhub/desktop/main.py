@@ -10,7 +10,7 @@ from memhub.core.errors import HubError, as_hub_error, unexpected
 from memhub.core.logs import log, log_path
 from memhub.core.paths import Home
 from memhub.desktop import system
-from memhub.desktop.options import HELP, POPUP_OPTION, WINDOW_OPTION, Options
+from memhub.desktop.options import HELP, WINDOW_OPTION, Options
 
 
 def main() -> NoReturn:
@@ -25,10 +25,6 @@ def main() -> NoReturn:
         from memhub.desktop.window_process import run_window
 
         run_window(home)
-    if given.popup_process:
-        from memhub.desktop.xembed.popup_process import run_popups
-
-        run_popups(home)
     try:
         launch(home, Options(given.port, given.background, given.browser))
     except HubError as error:
@@ -60,8 +56,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--background", action="store_true", help=HELP["background"])
     parser.add_argument("--browser", action="store_true", help=HELP["browser"])
     parser.add_argument("--version", action="version", version=f"MemHub {__version__}")
-    for option in (WINDOW_OPTION, POPUP_OPTION):
-        parser.add_argument(option, action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument(WINDOW_OPTION, action="store_true", help=argparse.SUPPRESS)
     return parser
 
 

@@ -4,8 +4,6 @@ from typing import NamedTuple
 
 # Makes the program be the window of an app that is already running.
 WINDOW_OPTION = "--window-process"
-# Makes it the tooltip and menu of that app's icon, in an XEmbed tray.
-POPUP_OPTION = "--popup-process"
 HELP = {
     "port": "Default: 38787, or any free port if that is taken.",
     "background": "Start in the tray without opening the window.",

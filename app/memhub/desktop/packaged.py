@@ -15,7 +15,7 @@ import psutil
 
 from memhub.desktop import main as app
 from memhub.desktop import system
-from memhub.desktop.options import POPUP_OPTION, WINDOW_OPTION
+from memhub.desktop.options import WINDOW_OPTION
 from memhub.system.installation import is_passing_through
 from memhub.system.processes import NO_CONSOLE_WINDOW
 
@@ -32,7 +32,7 @@ def main() -> None:
         )
         sys.exit(1)
     restart: list[str] = []
-    if {WINDOW_OPTION, POPUP_OPTION}.isdisjoint(sys.argv):
+    if WINDOW_OPTION not in sys.argv:
         if sys.platform == "darwin":
             adopt_shell_path()
         threading.Thread(target=_follow_program, args=(restart,), name="memhub-upgrades", daemon=True).start()

@@ -22,7 +22,7 @@ def confine(folder: Path) -> None:
 
 
 def release() -> None:
-    """Call it once a page has loaded, so that a browser that a link opens keeps its own cache and settings."""
+    """Call it once the toolkit has loaded, so that a browser that a link opens keeps its own cache and settings."""
     while _replaced:
         name, value = _replaced.popitem()
         if value is None:

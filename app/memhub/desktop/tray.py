@@ -1,11 +1,13 @@
-"""The tray icon on Windows and macOS: our menu entries, handed to pystray."""
+"""The tray icon: our menu entries, handed to pystray."""
 
+import html
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from memhub.desktop import icon
+from memhub.core.paths import Home
+from memhub.desktop import icon, system, toolkit
 from memhub.desktop.menu import SEPARATOR, Entry, View
 
 _ICON_SIZE = 128
@@ -13,6 +15,16 @@ _ICON_SIZE = 128
 
 class NoTray(Exception):
     """This desktop cannot show a tray icon."""
+
+
+def load_toolkit(home: Home) -> None:
+    """Load GTK, on Linux. This changes the environment for a moment, so call it before any child can be started."""
+    if sys.platform == "linux":
+        toolkit.confine(home.root / "window")
+        system.borrow_gtk_bindings()
+        with suppress(Exception):  # `Tray` meets the same failure, and reports it.
+            import pystray  # noqa: F401
+        toolkit.release()
 
 
 class Tray:
@@ -27,6 +39,8 @@ class Tray:
             self._icon = pystray.Icon("memhub", _picture(view), view.title, self._menu(view.menu))
         except Exception as error:
             raise NoTray(str(error)) from error
+        if not self._icon.HAS_MENU:
+            raise NoTray("it needs python3-gi and gir1.2-ayatanaappindicator3-0.1")
         if sys.platform == "darwin":
             _leave_the_dock()
 
@@ -60,7 +74,8 @@ class Tray:
     def notify(self, title: str, text: str) -> None:
         def pop_up() -> None:
             with suppress(Exception):  # The menu shows it too.
-                self._icon.notify(text, title)
+                # Linux desktops read markup in the text.
+                self._icon.notify(html.escape(text, quote=False) if sys.platform == "linux" else text, title)
 
         _on_main_thread(pop_up)
 
@@ -95,11 +110,15 @@ def _picture(view: View) -> Any:
 
 
 def _on_main_thread(work: Callable[[], None]) -> None:
-    """AppKit may be touched from the main thread alone. The Windows tray has no such rule."""
+    """AppKit and GTK may be touched from the main thread alone. The Windows tray has no such rule."""
     if sys.platform == "darwin":
         from PyObjCTools import AppHelper
 
         AppHelper.callAfter(work)
+    elif sys.platform == "linux":
+        from gi.repository import GLib
+
+        GLib.idle_add(work)
     else:
         work()
 

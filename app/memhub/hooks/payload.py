@@ -33,8 +33,8 @@ class Payload(NamedTuple):
 
 def parse(data: bytes) -> dict[str, Any] | None:
     """The object in `data`; None if it is not (or not yet) a whole one."""
-    try:
-        return _as_object(data.decode(json.detect_encoding(data), "replace"))
+    try:  # Cursor sends several byte-order marks.
+        return _as_object(data.decode(json.detect_encoding(data), "replace").lstrip("\ufeff"))
     except ValueError:
         return None
 

@@ -42,7 +42,7 @@ class ProjectRef:
     def checkout(self) -> Checkout | None:
         return checkout_at(self.place) if self.place else None
 
-    def prepared(self) -> "Sighting":
+    def prepared(self) -> "ProjectRef":
         """Ready to be registered: what that needs from git is asked now, before the lock is taken."""
         if self.place and not self.checkout():
             _ = self.root_commit

@@ -1,4 +1,4 @@
 """Looking after this install.
 
-The commands `settings`, `token`, `autostart`, `update`, `pause`, `resume` and `uninstall`, each in the file of its name.
+The commands `settings`, `token`, `autostart`, `update`, `pause` and `uninstall`, each in the file of its name.
 """

@@ -24,7 +24,7 @@ def test_a_count_of_pairs_that_stopped_short_says_so(window, agent, monkeypatch)
     for number in range(9):
         agent.remember(f"Install the storefront dependencies with manager{number}")
     window.open().sees("3 more after these")
-    for module in ("memory.resemblance", "web.pages.home"):
+    for module in ("memory.similar", "web.pages.home"):
         monkeypatch.setattr(f"memhub.{module}.MOST_PAIRS", 7)
     window.open().sees("2+ more after these")
 

@@ -4,12 +4,12 @@ import codecs
 import re
 import unicodedata
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from memhub.clients.content import SERVER_NAME, SKILL_NAME
 from memhub.configs.draft import decode
+from memhub.configs.markdown import front_matter_fields
 from memhub.core.errors import InvalidInput, unknown
 from memhub.core.redaction import mask_secrets
 from memhub.extensions.skills.models import SkillFile
@@ -59,7 +59,7 @@ def read_package(members: list[Member], which: str) -> Package:
 def read_manifest(content: bytes) -> tuple[str, str]:
     """The name and description in a SKILL.md."""
     found = _FRONT_MATTER.match(re.sub(r"\r\n?", "\n", decode(content, Path(MANIFEST))))
-    fields = _fields(found[1]) if found else {}
+    fields = front_matter_fields(found[1]) if found else {}
     name, description = "-".join(fields.get("name", "").lower().split()), fields.get("description", "")
     if not name or not description.strip():
         raise InvalidInput("SKILL.md must begin with a name and a description between two lines of ---. Add them.")
@@ -114,14 +114,3 @@ def _choose_root(members: list[Member], which: str) -> str:
         return roots[0]
     choices = [root.strip("/") for root in roots] if which else names
     raise InvalidInput("It holds several skills. Say which one: {nearest}.", nearest=choices[:40], name="which")
-
-
-def _fields(front_matter: str) -> dict[str, str]:
-    from ruamel.yaml import YAML
-    from ruamel.yaml.error import YAMLError
-
-    with suppress(YAMLError, RecursionError, TypeError, ValueError):
-        if isinstance(data := YAML(typ="base").load(front_matter), dict):
-            return {key: value for key, value in data.items() if isinstance(value, str)}
-    # Tools accept a description with a bare colon in it, which YAML does not.
-    return {key: value.strip("\"' ") for key, value in re.findall(r"^(\w+):[ \t]*(.*)$", front_matter, re.MULTILINE)}

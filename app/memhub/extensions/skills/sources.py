@@ -63,13 +63,15 @@ def _from_zip(path: Path, which: str) -> Package:
     try:
         if not path.is_file():
             raise zipfile.BadZipFile
-        with zipfile.ZipFile(path) as archive:
+        # macOS writes names as UTF-8 without saying so.
+        with zipfile.ZipFile(path, metadata_encoding="utf-8") as archive:
             if len(archive.infolist()) > _MAX_LISTED:
                 raise _too_many_files()
             return read_package(list(_zip_members(archive)), which)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
         raise InvalidInput(
-            "{path} is not a ZIP file that can be read: it may be damaged or have a password. "
+            "{path} is not a ZIP file that can be read: it may be damaged, have a password, or have names that are not "
+            "UTF-8. "
             "Unpack it, and install the folder.",
             path=path,
         ) from None
@@ -84,20 +86,12 @@ def _zip_members(archive: zipfile.ZipFile) -> Iterator[Member]:
             return file.read(info.file_size + 1)
 
     for info in archive.infolist():
-        name = _zip_name(info).replace("\\", "/").removeprefix("./")  # Windows PowerShell writes backslashes.
+        name = info.filename.replace("\\", "/").removeprefix("./")  # Windows PowerShell writes backslashes.
         if name and not name.endswith("/"):
             require_safe_path(name)
             mode = info.external_attr >> 16
             is_regular = stat.S_IFMT(mode) in (0, stat.S_IFREG)
             yield Member(name, info.file_size, is_regular, bool(mode & 0o100), partial(read, info))
-
-
-def _zip_name(info: zipfile.ZipInfo) -> str:
-    """macOS writes names as UTF-8 without saying so."""
-    try:
-        return info.filename if info.flag_bits & 0x800 else info.filename.encode("cp437").decode()
-    except UnicodeError:
-        return info.filename
 
 
 def _from_git(call: Call, url: str, which: str, ref: str) -> Package:

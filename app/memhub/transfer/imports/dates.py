@@ -1,21 +1,17 @@
 """Times as other tools and spreadsheets write them. One without a zone is local."""
 
 import re
-from datetime import UTC, datetime, timedelta
-from email.utils import parsedate_to_datetime
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+
+from dateutil import parser
 
 from memhub.core import clock
 from memhub.core.errors import InvalidInput
 from memhub.transfer.imports.source import DateOrder
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_CLOCK = re.compile(
-    r"(?:^|[\s,T])(?:at )?(\d{1,2}):(\d\d)(?::(\d\d)([.,]\d+)?)?\s*(?:([AP])\.?M\.?)?"
-    r"\s*(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?$",
-    re.IGNORECASE,
-)
 _YEAR_FIRST = re.compile(r"(\d{4})\s*[-/.年]\s*(\d{1,2})\s*[-/.月]\s*(\d{1,2})日?")
 _YEAR_LAST = re.compile(r"(\d{1,2})([-/.])(\d{1,2})\2(\d{4}|\d\d)(?!\d)")
+_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 2))
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 
 
@@ -52,35 +48,26 @@ def _from_iso(text: str) -> datetime | None:
 
 
 def _from_words(text: str, order: DateOrder | None) -> datetime:
-    time = _CLOCK.search(text)
-    day = text[: time.start() if time else None].strip(" ,")
-    if time is None and ":" in text:
-        return parsedate_to_datetime(text)
-    date = datetime(*_day(day, order))
-    if time is None:
-        return date
-    hour, minute, second, fraction, half, zone = time.groups()
-    hours = int(hour) % 12 + 12 * (half.upper() == "P") if half else int(hour)
-    offset = "Z" if (zone or "").isalpha() else zone or ""
-    return datetime.fromisoformat(f"{date.date()}T{hours:02}:{minute}:{second or '00'}{fraction or ''}{offset}")
-
-
-def _day(text: str, order: DateOrder | None) -> tuple[int, int, int]:
-    if found := _YEAR_FIRST.fullmatch(text):
-        return int(found[1]), int(found[2]), int(found[3])
-    if found := _YEAR_LAST.fullmatch(text):
-        first, second = int(found[1]), int(found[3])
-        order = order or order_shown_by(text) or ("dmy" if found[2] == "." or first == second else None)
+    if found := _YEAR_FIRST.match(text):  # dateutil does not read 2026年3月1日.
+        text, order = f"{found[1]}-{found[2]}-{found[3]} {text[found.end() :].removeprefix('T')}", "mdy"
+    elif found := _YEAR_LAST.match(text):
+        order = order or order_shown_by(text) or ("dmy" if found[2] == "." or int(found[1]) == int(found[3]) else None)
         if order is None:
             raise InvalidInput(
                 "'{text}' could have the day or the month first. Import again with --dates dmy or --dates mdy.",
-                text=text,
+                text=found[0],
             )
-        return (_year(found[4]), second, first) if order == "dmy" else (_year(found[4]), first, second)
-    months = [_MONTHS.index(word[:3]) + 1 for word in re.findall("[a-z]{3,}", text.lower()) if word[:3] in _MONTHS]
-    (month,), (day, year) = months, re.findall(r"\d+", text)
-    return (_year(year), month, int(day)) if len(day) < 4 else (int(day), month, int(year))
+        if order_shown_by(text) not in (None, order):  # dateutil would swap the two unasked.
+            raise ValueError
+    # What the text leaves out comes from the default, so an incomplete date differs between two.
+    one, other = (parser.parse(text, default=default, dayfirst=order == "dmy", tzinfos=_zone) for default in _DEFAULTS)
+    if one != other:
+        raise ValueError
+    return one
 
 
-def _year(digits: str) -> int:
-    return int(digits) if len(digits) > 2 else 2000 + int(digits) - 100 * (int(digits) >= 70)
+def _zone(name: str | None, offset: int | None) -> tzinfo | None:
+    """A name alone, such as CST, is several zones."""
+    if name and offset is None:
+        raise ValueError
+    return None if offset is None else timezone(timedelta(seconds=offset))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 
-from memhub.configs.markdown import BEGIN, END
+from memhub.configs.markdown import BEGIN, END, front_matter_fields
 from memhub.core import clock
 from memhub.core.errors import InvalidInput
 from memhub.core.ids import derived_id
@@ -71,8 +71,7 @@ def read_file(source: Source, path: Path, kind: str = "") -> Iterator[Found]:
         return
     text = (first + "".join(lines)).replace("\xa0", " ")  # Pasted from a page, it would hide a bullet.
     front = _FRONT_MATTER.match(text)
-    pairs = re.findall(r"^\s*(\w+):[ \t]*(.*)$", front[1] if front else "", re.MULTILINE)
-    facts = {name.lower(): value.strip().strip("'\"") for name, value in pairs}
+    facts = {name.lower(): value for name, value in front_matter_fields(front[1] if front else "").items()}
     text = _OUR_BLOCK.sub(_blanked, _FRONT_MATTER.sub(_blanked, text))
     written = clock.stamp(datetime.fromtimestamp(path.stat().st_mtime, UTC))
     common = given(created_at=written, provenance={"file": path.name}, kind=kind)
