@@ -16,6 +16,8 @@ from tests.support.mcp_client import McpProcess
 from tests.support.programs import Cli
 from tests.support.users import User
 
+pytest_plugins = ["tests.support.dispatched"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,

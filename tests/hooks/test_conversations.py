@@ -177,6 +177,7 @@ def test_pre_edit_reads_its_files_and_says_nothing(hook, fields, files):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_payload_may_have_a_byte_order_mark(encoding):
     assert parse('{"prompt": "你好"}\r\n'.encode(encoding)) == {"prompt": "你好"}
+    assert parse('\ufeff\ufeff{"prompt": "你好"}'.encode(encoding)) == {"prompt": "你好"}
 
 
 def test_antigravity_is_briefed_before_each_call_and_loses_no_message(hook, user, shop):

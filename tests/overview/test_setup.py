@@ -46,7 +46,9 @@ def test_a_recall_is_answered_while_another_program_holds_the_lock(user, agent, 
 
 
 def test_a_recall_that_meets_a_passing_write_still_counts(user, agent, hub, monkeypatch):
-    monkeypatch.setattr(database, "_BEST_EFFORT_SECONDS", 100 * database._BEST_EFFORT_SECONDS)  # However slow the machine.
+    monkeypatch.setattr(
+        database, "_BEST_EFFORT_SECONDS", 100 * database._BEST_EFFORT_SECONDS
+    )  # However slow the machine.
     user("setup.remember", text="My rubber duck is called Heron")
     with closing(connect(hub.home.database)) as other:
         other.execute("BEGIN IMMEDIATE")

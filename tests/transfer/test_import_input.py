@@ -125,6 +125,14 @@ def test_date_spellings(text):
     assert read_time(text, None) == "2026-03-25T14:30:00.000Z"
 
 
+@pytest.mark.parametrize(
+    "text", ["May", "March 2026", "25 March", "14:30", "25 March 2026 14:30 CST", "soon", "2026-13-01"]
+)
+def test_a_date_that_is_incomplete_or_unclear_is_refused(text):
+    with pytest.raises(InvalidInput, match="not a time"):
+        read_time(text, None)
+
+
 def test_an_ambiguous_date_is_asked_about_unless_the_file_settles_it(user, take):
     with pytest.raises(InvalidInput, match=r"line 2.*--dates"):
         take("a.csv", "text,date\nOne,01/02/2026 12:00Z\n")
