@@ -2,7 +2,7 @@
 """Set MemHub up from this checkout, then start it or test it.
 
   python3 installers/bootstrap.py run [options of memhub-app]
-  python3 installers/bootstrap.py test [arguments of pytest]
+  python3 installers/bootstrap.py test [--quick] [arguments of pytest]
 
 Each does all that is needed on a machine with only Python and git, and is quick the second time.
 """

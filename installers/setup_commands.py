@@ -32,8 +32,12 @@ def run(arguments: list[str]) -> int:
 
 
 def test(arguments: list[str]) -> int:
-    for_installers = system.INSTALLER_TEST_PACKAGES if "slow" in arguments else []
-    if not system.provide(system.WINDOW_PACKAGES + system.test_packages() + for_installers, may_ask=True):
+    packages = system.WINDOW_PACKAGES + system.test_packages()
+    if "slow" in arguments:
+        packages += system.INSTALLER_TEST_PACKAGES
+    if "--quick" in arguments:  # pytest reads further arguments from a file that is named after an @.
+        arguments = ["@tests/quick.txt" if word == "--quick" else word for word in arguments]
+    elif not system.provide(packages, may_ask=True):
         system.say("Until then the tests that need them are skipped.")
     environment.prepare(for_tests=True)
     os.chdir(environment.ROOT)

@@ -247,3 +247,9 @@ def test_a_task_shows_its_gate_and_receipt(owner, tool, cli):
     owner("dispatch.run")
     text = cli("task", "show", id).stdout
     assert f"sh -c true; receipt {owner('gate.show', id=id)['receipt']['id']}" in text and f"gate show {id}" in text
+
+
+def test_task_specs_are_validated_and_listed(owner, shop):
+    write(shop / ".tasks.json", {"tasks": [{"id": "build", "command": "make"}]})
+    assert [each["id"] for each in owner("spec.validate")["specs"]] == ["build"]
+    assert [each["id"] for each in owner("spec.list")["specs"]] == ["build"]

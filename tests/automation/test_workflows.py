@@ -170,3 +170,20 @@ def test_a_workflow_with_no_check_says_so_at_its_start(owner):
 def test_a_verdict_on_a_plain_task_names_the_way_out(owner):
     with pytest.raises(InvalidInput, match="not part of a workflow"):
         owner("workflow.review", id=owner("task.add", title="Plain")["id"], verdict="approve")
+
+
+def test_validating_a_recipe_does_not_add_it(owner, shop):
+    assert owner("recipe.validate", path=str(write(shop / "mine.json", RECIPE)))["title"] == "Mine"
+    assert "mine" not in [each["name"] for each in owner("recipe.list")["recipes"]]
+
+
+def test_a_finished_workflow_has_a_listed_worktree_and_can_be_deleted(owner, tool):
+    tool("claude", RIGHT)
+    tool("codex", APPROVE)
+    workflow = start(owner)
+    owner("dispatch.run")
+    (worktree,) = owner("worktree.list")["worktrees"]
+    assert (worktree["id"], worktree["verified"], worktree["merged"]) == (workflow["id"], True, False)
+    owner("worktree.merge", id=workflow["id"])
+    assert owner("workflow.delete", id=workflow["id"])["deleted"] == [workflow["id"]]
+    assert owner("workflow.list")["workflows"] == []

@@ -219,3 +219,9 @@ def test_the_running_app_delivers_by_itself(server, owner, codex, receiver):
 def test_a_bad_webhook_address_is_refused(owner, url):
     with pytest.raises(InvalidInput, match="not a webhook"):
         owner("notification.webhook", url=url)
+
+
+def test_notifications_are_listed_apart_from_other_messages(owner, codex):
+    codex("message.send", text="For your information", to="user")
+    codex("notification.send", text="The build is red", severity="warning")
+    assert [each["text"] for each in owner("notification.list")["messages"]] == ["The build is red"]

@@ -197,3 +197,9 @@ def test_a_blank_kind_in_an_edit_changes_nothing(user):
 def test_recalling_an_id_in_the_terminal_gives_the_whole_text(user, cli):
     id = user.remember("Restart the worker. " * 200 + "Then tell Ops.")
     assert "Then tell Ops." in cli("recall", id).stdout
+
+
+def test_a_memory_is_unpinned(user):
+    id = user("memory.remember", text="Releases leave on Tuesdays", pinned=True)["id"]
+    user("memory.unpin", ids=[id])
+    assert not user("memory.show", id=id)["pinned"]

@@ -199,3 +199,8 @@ def test_a_failure_reported_under_a_stock_role_stays_out_of_the_core(user, agent
     failed = agent("task.fail", id=user("task.add", title="Fix")["id"], reason="Timed out", type="temporal")
     assert "notices" not in failed
     assert [memory["tier"] for memory in user("memory.list")["memories"]] == ["working"]
+
+
+def test_a_rule_is_shown_by_the_start_of_its_id(user):
+    added = user("policy.add", decision="deny", operation="task.claim", actor="codex", reason="It only reviews")
+    assert user("policy.show", id=added["id"][:6]) == added

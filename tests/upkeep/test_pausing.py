@@ -52,3 +52,9 @@ def test_status_names_each_pause(cli, user):
     assert "memhub resume" in (printed := cli("status").stdout) and "hooks in shop" in printed
     user("hub.resume")
     assert [user("hub.status")[name] for name in ("paused", "hooks_paused_in")] == [False, ["shop"]]
+
+
+def test_resetting_the_setting_ends_a_pause(user):
+    user("hub.pause")
+    user("settings.reset", name="paused")
+    assert not user("hub.status")["paused"]

@@ -1,7 +1,9 @@
 """The tray icon: our menu entries, handed to pystray."""
 
 import html
+import shutil
 import sys
+import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
@@ -9,6 +11,7 @@ from typing import Any
 from memhub.core.paths import Home
 from memhub.desktop import icon, system, toolkit
 from memhub.desktop.menu import SEPARATOR, Entry, View
+from memhub.resident.spare import writable_folder
 
 _ICON_SIZE = 128
 
@@ -19,12 +22,22 @@ class NoTray(Exception):
 
 def load_toolkit(home: Home) -> None:
     """Load GTK, on Linux. This changes the environment for a moment, so call it before any child can be started."""
-    if sys.platform == "linux":
-        toolkit.confine(home.root / "window")
+    if sys.platform != "linux":
+        return
+    with suppress(Exception):  # `Tray` meets the same failure, and reports it.
+        folder = writable_folder(home, "window")
+        temporary = folder / "temporary"
+        shutil.rmtree(temporary, ignore_errors=True)  # An app that was killed left its own.
+        temporary.mkdir()
+        tempfile.tempdir = str(temporary)  # pystray hands the panel its picture as a temporary file.
+        toolkit.confine(folder)
         system.borrow_gtk_bindings()
-        with suppress(Exception):  # `Tray` meets the same failure, and reports it.
-            import pystray  # noqa: F401
-        toolkit.release()
+        import pystray
+        from gi.repository import Gtk
+
+        if pystray.Icon.HAS_MENU:  # Otherwise GTK has no display, and would abort.
+            Gtk.Label(label="MemHub").get_layout().get_size()  # fontconfig picks its cache on first use.
+    toolkit.release()
 
 
 class Tray:
