@@ -23,6 +23,7 @@ found = Analysis(
     [str(Path(SPECPATH, "entry", f"{entry}.py")) for entry in ENTRIES.values()],
     pathex=[str(stage), str(stage / "system")],
     hiddenimports=modules,
+    runtime_hooks=[str(Path(SPECPATH, "entry", "under_wine.py"))] if "WINEPREFIX" in os.environ else [],
     datas=contents.data_in(package) + collect_data_files("lucide"),
     excludes=contents.EXCLUDED_MODULES + (["truststore"] if sys.platform == "linux" else []),
     # Modules are files in the runtime folder. In an archive they would be part of the program, which an upgrade

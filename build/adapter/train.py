@@ -8,10 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from memhub.search import adapter
 from memhub.search.encoder import Encoder, Floats
 from memhub.search.glossary import explained
-from memhub.search.model_files import model_checksum
+from memhub.search.model_files import ADAPTER_FILE, model_checksum
 
 PAIRS = Path(__file__).parent / "pairs"
 EPOCHS, BATCH, RATE, DECAY, DROPOUT, SHARPNESS = 12, 256, 1e-3, 0.1, 0.4, 16.0
@@ -77,8 +76,14 @@ class _Side:
         return for_matrix
 
 
+def save(model: str, for_queries: Floats, for_documents: Floats) -> None:
+    matrices = np.stack([for_queries, for_documents])
+    scale = np.abs(matrices).max() / 127
+    np.savez_compressed(ADAPTER_FILE, model=model, scale=scale, matrices=np.round(matrices / scale).astype(np.int8))
+
+
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
     model = Path(sys.argv[1])
-    adapter.save(model_checksum(model), *train(*encoded_pairs(model)))
+    save(model_checksum(model), *train(*encoded_pairs(model)))

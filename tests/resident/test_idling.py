@@ -2,7 +2,7 @@
 
 import pytest
 
-from memhub.resident import probes, scheduler
+from memhub.resident import jobs, scheduler
 from memhub.resident.changes import ChangeFeed
 from memhub.resident.jobs import JOBS, Job
 from tests.support.programs import wait_until
@@ -27,7 +27,7 @@ def runs(hub, monkeypatch):
 
 def test_an_unchanged_inbox_is_left_alone_and_a_new_line_is_taken(runs, hub, user):
     looks, inbox = [], hub.home.folder("inbox")
-    calls = runs(Job("inbox.ingest", 3600, probe=lambda home: looks.append(home) or probes.inbox_state(home)))
+    calls = runs(Job("inbox.ingest", 3600, probe=lambda home: looks.append(home) or jobs.inbox_state(home)))
     wait_until(lambda: len(looks) > 20 and calls)
     assert calls == ["inbox.ingest"]
     (inbox / "codex.jsonl").write_text('{"text": "Releases leave on Tuesdays"}\n')

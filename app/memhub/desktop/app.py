@@ -21,8 +21,7 @@ from memhub.desktop.wording import setting, translator
 from memhub.hub import Hub
 from memhub.resident.service import AlreadyRunning, find_app
 from memhub.system.app_client import ROUTE, AppAddress, post
-from memhub.system.heap import give_back_memory, share_one_heap
-from memhub.system.processes import has_display
+from memhub.system.processes import give_back_memory, has_display, share_one_heap
 from memhub.web import tickets
 from memhub.web.guard import owner_token
 from memhub.web.server import DEFAULT_PORT, Server, sign_in_url

@@ -1,4 +1,4 @@
-"""The memory tools."""
+"""The memory tools, and the briefing for clients that run no hooks."""
 
 from typing import Any
 
@@ -165,5 +165,22 @@ TOOLS = (
         _forget,
         {"id": string()},
         required=("id",),
+    ),
+)
+
+
+def _briefing(run: Run, arguments: dict[str, Any]) -> str:
+    told = run("briefing.fetch", arguments)
+    return with_notices([told["text"] or "Nothing is saved for this project yet."], told)
+
+
+BRIEFING_TOOLS = (
+    Tool(
+        "briefing",
+        "The user's profile, rules and recent decisions for this project. Call once at the start, unless a "
+        "MemHub briefing is already in context.",
+        "read",
+        _briefing,
+        {"project": string("Default: this folder's.")},
     ),
 )

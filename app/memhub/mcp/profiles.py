@@ -1,7 +1,7 @@
 """The sets of tools that a client can ask for."""
 
 from memhub.core.errors import unknown
-from memhub.mcp import briefing_tools, collab_tools, graph_tools, memory_tools, workflow_tools
+from memhub.mcp import collab_tools, graph_tools, memory_tools, workflow_tools
 from memhub.mcp.tool import Profile
 
 # Codex shows the model only the first 250 characters, and may not show it the tools' names at all.
@@ -17,7 +17,7 @@ _INSTRUCTIONS = (
 )
 
 DEFAULT = Profile(
-    _INSTRUCTIONS, (*memory_tools.TOOLS, *briefing_tools.TOOLS, *collab_tools.TOOLS, *workflow_tools.TOOLS)
+    _INSTRUCTIONS, (*memory_tools.TOOLS, *memory_tools.BRIEFING_TOOLS, *collab_tools.TOOLS, *workflow_tools.TOOLS)
 )
 WORKFLOWS = Profile(_INSTRUCTIONS, (*DEFAULT.tools, *workflow_tools.MORE_TOOLS))
 PROFILES = {"default": DEFAULT, "workflows": WORKFLOWS, "graph": graph_tools.PROFILE}

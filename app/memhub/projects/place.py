@@ -8,7 +8,6 @@ from pathlib import Path
 
 from memhub.core.paths import typed_path
 from memhub.projects.addresses import local_path, normalise_remote
-from memhub.system.git import git_output
 
 _CATCH_ALL_FOLDERS = ("Desktop", "Documents", "Downloads")
 _TEMPORARY_FOLDERS = ("/tmp", "/private/tmp", "/var/tmp")
@@ -175,6 +174,8 @@ def _source(url: str, main: Path, hops: int) -> str:
 
 @lru_cache(maxsize=64)
 def _root_commit(root: Path, stamp: str, known: str | None) -> str:
+    from memhub.system.git import git_output  # The MCP server loads this module as it starts.
+
     if known and git_output(root, "cat-file", "-t", "--", known):
         return known
     commits = (git_output(root, "rev-list", "--max-parents=0", "--first-parent", "HEAD") or "").split()

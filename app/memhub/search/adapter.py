@@ -24,9 +24,3 @@ def adapter_for(model: str) -> Adapter | None:
             return None
         for_queries, for_documents = (stored["matrices"] * stored["scale"]).astype(np.float32)
     return Adapter(for_queries, for_documents, (for_queries + for_documents) / 2)
-
-
-def save(model: str, for_queries: NDArray[np.float32], for_documents: NDArray[np.float32]) -> None:
-    matrices = np.stack([for_queries, for_documents])
-    scale = np.abs(matrices).max() / 127
-    np.savez_compressed(ADAPTER_FILE, model=model, scale=scale, matrices=np.round(matrices / scale).astype(np.int8))

@@ -91,6 +91,6 @@ def release() -> None:
         from memhub.search.matrix import forget_matrices
 
         forget_matrices()
-    from memhub.system.heap import give_back_memory
+    from memhub.system.processes import give_back_memory
 
     give_back_memory()

@@ -18,8 +18,6 @@ def prepare() -> None:
     sys.meta_path.insert(0, SameBuild(Path(__file__).parent.parent / BUILD_FILE))
     if sys.platform != "linux":
         sys.meta_path.insert(0, _SystemCertificates())
-    if _is_under_wine():
-        sys.meta_path.insert(0, _NoNumpy())
 
 
 def forget_bootloader() -> None:
@@ -67,19 +65,3 @@ class _SystemCertificates:
             import truststore
 
             truststore.inject_into_ssl()
-
-
-def _is_under_wine() -> bool:
-    if sys.platform == "win32":
-        import ctypes
-
-        return hasattr(ctypes.windll.ntdll, "wine_get_version")
-    return False
-
-
-class _NoNumpy:
-    """Wine 8 ends a process that loads NumPy. After an ImportError, recall carries on with keywords."""
-
-    def find_spec(self, name: str, *_: object) -> None:
-        if name == "numpy":
-            raise ImportError("NumPy does not run under Wine")

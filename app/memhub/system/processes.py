@@ -1,5 +1,7 @@
-"""Asking after other programs, and what starting one needs."""
+"""Processes: asking after others, what starting one needs, and keeping this one small."""
 
+import ctypes
+import gc
 import os
 import sys
 from contextlib import suppress
@@ -25,3 +27,20 @@ def is_running(pid: int) -> bool:
     with suppress(OSError):  # One that has ended keeps its id until its parent asks after it.
         return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b") ")[2][:1] != b"Z"
     return True
+
+
+_M_ARENA_MAX = -8
+
+
+def share_one_heap() -> None:
+    """Call it before any thread starts. Python's threads take turns anyway."""
+    if sys.platform == "linux":
+        with suppress(OSError, AttributeError):
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
+def give_back_memory() -> None:
+    gc.collect()
+    if sys.platform == "linux":
+        with suppress(OSError, AttributeError):
+            ctypes.CDLL(None).malloc_trim(0)

@@ -17,7 +17,7 @@ from memhub.transfer.imports.load import Imported, Loader
 from memhub.transfer.imports.source import DateOrder, Source, given
 from memhub.transfer.imports.undo import LAST_MADE_FIRST
 from memhub.transfer.models import ImportRun
-from memhub.transfer.records.rights import reporting_rights
+from memhub.transfer.records.receive import reporting_rights
 
 _DECLINED = "import:declined"
 

@@ -1,6 +1,7 @@
 """Taking in revisions that were made elsewhere, and bringing each record's row into line with them."""
 
-from collections.abc import Collection, Container
+from collections.abc import Collection, Container, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import apsw
@@ -9,6 +10,8 @@ import peewee
 from memhub.core.call import Call
 from memhub.core.errors import InvalidInput
 from memhub.core.ids import derived_id
+from memhub.members.membership import groups_of
+from memhub.members.models import Agent, Role, Team
 from memhub.memory.feedback import tally
 from memhub.memory.models import KEYWORDS, Entity, Feedback, Memory, takes_credit
 from memhub.projects.models import Project
@@ -205,3 +208,26 @@ def _credit_editors(steps: dict[str, Step], fresh: dict[str, Step]) -> None:
 
 def _words(step: Step) -> tuple[str, str]:
     return (step.content["text"], step.content["reason"]) if step.content else ("", "")
+
+
+@contextmanager
+def reporting_rights(call: Call) -> Iterator[None]:
+    before = _rights()
+    yield
+    after = _rights()
+    if changed := sorted(name for name in before.keys() | after.keys() if before.get(name) != after.get(name)):
+        call.notice(
+            "This changed the roles, teams or permissions of: {names}. Check what they may now do under Team, "
+            "or with 'memhub role list'.",
+            names=changed[:20],
+        )
+
+
+def _rights() -> dict[str, dict[str, set[str]]]:
+    """For each agent that is in a group, what each group permits. Policy rules can name a team too."""
+    found = {}
+    for agent in Agent.everyone():
+        groups = {role.id: set(role.permissions) for role in groups_of(agent, Role)}
+        if groups := groups | {team.id: set() for team in groups_of(agent, Team)}:
+            found[agent.name] = groups
+    return found

@@ -13,7 +13,7 @@ from memhub.store import local
 from memhub.store.database import in_bulk, sql
 from memhub.transfer.models import Remote
 from memhub.transfer.records import ledger
-from memhub.transfer.records.rights import reporting_rights
+from memhub.transfer.records.receive import reporting_rights
 from memhub.transfer.sync import layout
 from memhub.transfer.sync.git import Overtaken
 from memhub.transfer.sync.pull import Pull

@@ -9,7 +9,7 @@ from importlib import import_module
 from flask import Flask
 
 from memhub.web import language
-from memhub.web.pages import helpers, live, palette, picker, shell
+from memhub.web.pages import helpers, live, picker, shell
 from memhub.web.pages.navigation import SCREENS
 
 
@@ -17,7 +17,7 @@ def install(app: Flask) -> None:
     helpers.install(app)
     language.install(app)
     shell.install(app)
-    for part in (live, palette, picker):
+    for part in (live, picker):
         app.register_blueprint(part.routes)
     for module in dict.fromkeys(screen.module for screen in SCREENS):
         app.register_blueprint(import_module(f"{__name__}.{module}").routes)

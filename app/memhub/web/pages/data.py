@@ -11,7 +11,7 @@ from memhub.core import clock
 from memhub.core.errors import HubError
 from memhub.web.context import call, resident, translator
 from memhub.web.pages import guide
-from memhub.web.pages.attention import needs_you
+from memhub.web.pages.shell import needs_you
 
 routes = Blueprint("data", __name__, url_prefix="/settings")
 

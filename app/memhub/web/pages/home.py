@@ -8,9 +8,8 @@ from memhub.core.limits import MOST_PAIRS
 from memhub.resident.jobs import JOBS
 from memhub.resident.scheduler import JobState
 from memhub.web.context import resident
-from memhub.web.pages.attention import needs_you, waiting, with_rest
 from memhub.web.pages.guide import guide
-from memhub.web.pages.shell import scoped
+from memhub.web.pages.shell import needs_you, scoped, waiting, with_rest
 from memhub.web.pages.tools import requested_plan
 
 routes = Blueprint("home", __name__)

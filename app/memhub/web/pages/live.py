@@ -3,11 +3,14 @@
 import threading
 from typing import Any
 
-from flask import Blueprint, Response, abort, g, request, send_from_directory
+from flask import Blueprint, Response, abort, g, render_template, request, send_from_directory
 
 from memhub.core.paths import resource_folder
 from memhub.domains import find_operation
 from memhub.web.context import json_body, resident, translator
+from memhub.web.language import word
+from memhub.web.pages.shell import scoped
+from memhub.web.pages.tasks import STATUSES
 
 routes = Blueprint("live", __name__, url_prefix="/ui")
 
@@ -42,3 +45,14 @@ def quit_app() -> dict[str, Any]:
 @routes.get("/icon.svg")
 def app_icon() -> Response:
     return send_from_directory(resource_folder("icons"), "memhub.svg")
+
+
+_SHOWN_OF_EACH = 4
+
+
+@routes.get("/search")
+def search() -> str:
+    text = request.args.get("q", "")
+    found = scoped("hub.search", query=text, typing=not text.endswith(" "), limit=_SHOWN_OF_EACH)
+    statuses = {status: word(title) for status, title in STATUSES.items()}
+    return render_template("shell/matches.html", found=found, statuses=statuses)

@@ -9,8 +9,7 @@ from memhub.core.call import PERSON
 from memhub.core.errors import InvalidInput, NotFound
 from memhub.core.text import N_
 from memhub.web.context import call
-from memhub.web.pages.attention import needs_you
-from memhub.web.pages.shell import scoped
+from memhub.web.pages.shell import needs_you, scoped
 
 routes = Blueprint("messages", __name__, url_prefix="/messages")
 

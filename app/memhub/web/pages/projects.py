@@ -6,8 +6,7 @@ from flask import Blueprint, render_template, request
 
 from memhub.core.text import N_
 from memhub.web.context import call
-from memhub.web.pages.attention import needs_you
-from memhub.web.pages.shell import chosen_project, labelled
+from memhub.web.pages.shell import chosen_project, labelled, needs_you
 
 routes = Blueprint("projects", __name__, url_prefix="/projects")
 

@@ -5,11 +5,11 @@ from flask import Blueprint, g, render_template, request
 from memhub.core.settings import SETTINGS
 from memhub.resident.scheduler import JobState
 from memhub.store.database import store_bytes
-from memhub.upkeep.licences import bundled_licences
+from memhub.system.installation import bundled_licences
 from memhub.web.context import call, resident
 from memhub.web.language import LANGUAGES
-from memhub.web.pages.attention import needs_you
 from memhub.web.pages.lookups import attempt
+from memhub.web.pages.shell import needs_you
 
 routes = Blueprint("settings", __name__, url_prefix="/settings")
 

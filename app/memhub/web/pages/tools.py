@@ -8,7 +8,7 @@ from memhub.clients.connect import OptionalPart
 from memhub.core.errors import HubError
 from memhub.core.text import N_
 from memhub.web.context import call, translator
-from memhub.web.pages.attention import needs_you
+from memhub.web.pages.shell import needs_you
 
 routes = Blueprint("tools", __name__, url_prefix="/tools")
 

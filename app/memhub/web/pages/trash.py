@@ -5,7 +5,7 @@ from typing import Any
 from flask import Blueprint, render_template, request
 
 from memhub.web.context import call
-from memhub.web.pages.attention import needs_you, with_rest
+from memhub.web.pages.shell import needs_you, with_rest
 
 routes = Blueprint("trash", __name__)
 

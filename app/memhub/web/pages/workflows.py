@@ -8,9 +8,8 @@ from flask import Blueprint, render_template, request
 
 from memhub.core.errors import HubError
 from memhub.web.context import call
-from memhub.web.pages.attention import needs_you
 from memhub.web.pages.lookups import chosen, shown
-from memhub.web.pages.shell import scoped
+from memhub.web.pages.shell import needs_you, scoped
 from memhub.web.pages.step_graph import draw_steps
 from memhub.web.pages.work_words import duration, work_state, work_word
 
