@@ -46,3 +46,12 @@ def test_copies_are_cleared_after_a_process_that_died_between_forgetting_and_cle
     assert "vault" in snapshot.read_text(encoding="utf-8")
     user("task.add", title="Any later write")
     assert "vault" not in snapshot.read_text(encoding="utf-8")
+
+
+def test_a_merged_project_leaves_the_snapshots(user, hub):
+    for name in ("first", "second"):
+        user("memory.remember", text=f"A rule, number {len(name)}", project=name)
+    user("briefing.refresh")
+    assert "first" in (hub.home.root / "INDEX.md").read_text(encoding="utf-8")
+    user("project.merge", name="first", into="second")
+    assert "first" not in (hub.home.root / "INDEX.md").read_text(encoding="utf-8")

@@ -85,6 +85,27 @@ def test_east_asian_encodings_are_told_apart(user, take, text, encoding):
     assert memories(user) == [text]
 
 
+def test_a_byte_order_mark_outweighs_the_named_encoding(user, take):
+    take("a.csv", "text\n测试\n".encode("utf-8-sig"), encoding="gbk")
+    take("b.csv", "text\n数据\n".encode("utf-16"), encoding="gbk")
+    take("c.csv", "text\nNo mark and only ASCII\n".encode("utf-16-le"))
+    assert set(memories(user)) == {"测试", "数据", "No mark and only ASCII"}
+
+
+def test_a_weekday_does_not_change_how_a_date_is_read():
+    assert read_time("Sun 2026-03-01 12:00Z", "dmy") == "2026-03-01T12:00:00.000Z"
+    assert read_time("25/12/72 12:00Z", None) == "1972-12-25T12:00:00.000Z"
+    with pytest.raises(InvalidInput, match="--dates"):
+        read_time("10:00 01/02/2026", None)
+
+
+def test_front_matter_that_is_not_strict_yaml_is_still_read(user, take):
+    take(
+        "note.md", "---\nname: Testing: no mocks\ntype: feedback\n---\nUse a real store.\n\n**Why:** Mocks hid a bug.\n"
+    )
+    assert query(user, "SELECT kind, author, reason FROM memory") == [("correction", "claude-code", "Mocks hid a bug.")]
+
+
 def test_too_little_text_to_tell_by_is_refused_and_not_guessed(user, take):
     data = "text\n価格は整数で保存します\n".encode("euc-jp")
     with pytest.raises(InvalidInput, match="--encoding"):
@@ -119,6 +140,11 @@ def test_bad_rows_swallow_no_others(user, take):
         *("2026-03-25T14:30:00Z", "2026-03-25 16:30+02:00", "2026/3/25 14:30 UTC", "25.03.2026 14:30Z", "1774449000"),
         *("3/25/26 2:30 PM GMT", "March 25, 2026 14:30 UTC", "Wed, 25 Mar 2026 14:30:00 GMT", "1774449000000"),
         "2026年3月25日 14:30Z",
+        "2026-03-25 22:30 UTC+8",
+        "2026/3/25 9:30 GMT-5",
+        "Wed 25.03.2026 14:30Z",
+        "14:30Z 25/03/26",
+        "Wed, 25 Mar 2026 09:30:00 EST",
     ],
 )
 def test_date_spellings(text):
@@ -126,7 +152,8 @@ def test_date_spellings(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["May", "March 2026", "25 March", "14:30", "25 March 2026 14:30 CST", "soon", "2026-13-01"]
+    "text",
+    ["May", "March 2026", "25 March", "14:30", "25 March 2026 14:30 CST", "soon", "260301", "2026 03 01", "2026-13-01"],
 )
 def test_a_date_that_is_incomplete_or_unclear_is_refused(text):
     with pytest.raises(InvalidInput, match="not a time"):

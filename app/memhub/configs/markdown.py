@@ -1,7 +1,7 @@
 """Our block in a file of someone else's prose, between two comment lines."""
 
 import re
-from typing import Any
+from contextlib import suppress
 
 from memhub.configs.splice import Malformed, append_paragraph, insert_lines, line_number, next_line, paragraph_start
 from memhub.core.text import Text
@@ -57,14 +57,11 @@ def front_matter_fields(text: str) -> dict[str, str]:
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
 
-    def load(yaml: str) -> dict[str, Any]:
-        try:
-            data = YAML(typ="base").load(yaml)
-        except (YAMLError, RecursionError, TypeError, ValueError):
-            return {}
-        return data if isinstance(data, dict) else {}
-
-    # Tools write and accept a description with a bare colon in it, which YAML takes only as a block.
-    data = load(text) or load(re.sub(r"(?m)^(description):[ \t]+(?=\S)", r"\1: |-\n  ", text))
-    nested = data["metadata"] if isinstance(data.get("metadata"), dict) else {}
-    return {key: value for key, value in (nested | data).items() if isinstance(key, str) and isinstance(value, str)}
+    with suppress(YAMLError, RecursionError, TypeError, ValueError):
+        if isinstance(data := YAML(typ="base").load(text), dict):
+            nested = data["metadata"] if isinstance(data.get("metadata"), dict) else {}
+            return {
+                key: value for key, value in (nested | data).items() if isinstance(key, str) and isinstance(value, str)
+            }
+    # Tools write and accept values that YAML does not, such as one with a bare colon in it.
+    return {key: value.strip("\"' ") for key, value in re.findall(r"(?m)^\s*(\w+):[ \t]*(.*)$", text)}

@@ -64,8 +64,9 @@ def git_output(folder: Path, *arguments: str, timeout: float = 10) -> str | None
 
 
 def failure_cause(errors: bytes) -> str:
-    """The first line of git's complaint, fit to show."""
+    """The first line of git's complaint that is no mere warning, fit to show."""
     from memhub.core.redaction import mask_secrets
 
     lines = [line.strip() for line in errors.decode(errors="replace").splitlines() if line.strip()]
-    return mask_secrets(lines[0].removeprefix("fatal: ").rstrip(".")[:300])[0] if lines else "no reason given"
+    causes = [line for line in lines if not line.lower().startswith(("warning:", "hint:"))]
+    return mask_secrets(causes[0].removeprefix("fatal: ").rstrip(".")[:300])[0] if causes else "no reason given"

@@ -1,1 +1,4 @@
-"""The `agent`, `role` and `team` commands. Their tables are in `members/`, below the task board that these use."""
+"""The `agent`, `role` and `team` commands.
+
+Their tables are in `members/`, below the task board that these use. `agent conversations` is in `collab/presence.py`.
+"""

@@ -13,7 +13,7 @@ from memhub.projects.models import Project, keep_pause, refuse_unfiled
 from memhub.projects.operations import changing
 from memhub.projects.resolve import require_project
 from memhub.projects.views import ProjectView, view
-from memhub.store import links
+from memhub.store import links, local
 from memhub.store.database import sql
 from memhub.store.records import Record
 from memhub.transfer.record_types import RECORD_TYPES, tables_with_projects
@@ -48,6 +48,7 @@ def absorb(call: Call, source: Project, target: Project) -> dict[str, int]:
     moved = _move_rows(call, source, target)
     _move_links(call, source, target)
     move_identity(call, source, target)
+    local.note_erased(Project.record_type())
     return moved
 
 

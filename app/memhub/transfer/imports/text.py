@@ -1,5 +1,6 @@
 """Reading a text file as people really save it, a line at a time."""
 
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -47,10 +48,14 @@ def _encoding(source: Source, path: Path) -> str:
             raise InvalidInput(
                 "'{name}' is not an encoding. Use one such as utf-8, gbk or cp1252.", name=source.encoding[:40]
             ) from None
-        return source.encoding
     with path.open("rb") as file:
         start = file.read(_SAMPLE_BYTES)
-    name = encoding_of(start if len(start) < _SAMPLE_BYTES else start.rpartition(b"\n")[0], SAVED_FILES)
+    sample = start if len(start) < _SAMPLE_BYTES else start.rpartition(b"\n")[0]
+    if source.encoding:  # A file's own mark says more than the person who names an encoding for a whole folder.
+        return (
+            start.startswith((BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE)) and encoding_of(sample, UNICODE)
+        ) or source.encoding
+    name = encoding_of(sample, SAVED_FILES)
     if name is None:
         raise _unreadable(path)
     if name not in UNICODE:
