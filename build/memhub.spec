@@ -15,7 +15,8 @@ stage = Path(sys.argv[1])
 package, facts = stage / "memhub", json.loads((stage / "facts.json").read_bytes())
 ENTRIES = {"memhub-app": "start_app", "memhub": "start_console"}
 
-modules = contents.modules_in(package)
+# tiktoken imports its plugins' package by name.
+modules = [*contents.modules_in(package), "tiktoken_ext.openai_public"]
 if sys.platform == "linux":
     modules += [name for name in contents.modules_in(stage / "system" / "gi") if name.startswith("gi.overrides")]
 

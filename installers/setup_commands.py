@@ -1,6 +1,5 @@
 """What `bootstrap.py run` and `bootstrap.py test` do."""
 
-import argparse
 import os
 import subprocess
 import sys
@@ -26,8 +25,6 @@ def run(arguments: list[str]) -> int:
     if not system.provide(system.WINDOW_PACKAGES, may_ask=not environment.VENV.exists()):
         system.say("Until then MemHub opens in your browser, and may have no tray icon.")
     environment.prepare(for_tests=False)
-    if not {"-h", "--help"} & set(arguments):
-        _install_search_model(arguments)
     return _become([str(environment.program("memhub")), "app", *arguments])
 
 
@@ -42,19 +39,6 @@ def test(arguments: list[str]) -> int:
     environment.prepare(for_tests=True)
     os.chdir(environment.ROOT)
     return _become([str(environment.program("python")), "-m", "pytest", *PYTEST_DEFAULTS, *arguments])
-
-
-def _install_search_model(arguments: list[str]) -> None:
-    parser = argparse.ArgumentParser(add_help=False)
-    parser.add_argument("--home")
-    home = parser.parse_known_args(arguments)[0].home
-    memhub = str(environment.program("memhub"))
-    command = [memhub, "model", "install", "--if-missing", *(["--home", home] if home else [])]
-    if subprocess.call(command, stdout=sys.stderr) != 0:
-        system.say(
-            "The search model could not be installed, so recall will match keywords only. "
-            f"To try again: {memhub} model install"
-        )
 
 
 def _become(command: list[str]) -> int:

@@ -57,6 +57,7 @@ def user_home(tmp_path, monkeypatch, scratch_path):
         "PATH": scratch_path,
         "LANG": "C.UTF-8",
         "GIT_CONFIG_NOSYSTEM": "1",
+        "HF_ENDPOINT": (tmp_path / "no mirror").as_uri(),  # An app that is started must not fetch the model.
     }.items():
         monkeypatch.setenv(name, str(value))
     monkeypatch.chdir(folder)

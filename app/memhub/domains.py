@@ -15,6 +15,7 @@ DOMAINS: dict[str, tuple[str, tuple[str, ...]]] = {
         (
             "memory.remember",
             "memory.recall",
+            "memory.nearest",
             "memory.inspect",
             "memory.browse",
             "memory.history",
@@ -145,7 +146,7 @@ DOMAINS: dict[str, tuple[str, tuple[str, ...]]] = {
 
 # Operations that may load the search model. While the app runs they are handed to it, so that it alone holds one.
 MODEL_OPERATIONS = frozenset(
-    {"briefing.start", "briefing.prompt", "project.resolve", "memory.recall", "memory.inspect"}
+    {"briefing.start", "briefing.prompt", "project.resolve", "memory.recall", "memory.inspect", "memory.nearest"}
 )
 
 

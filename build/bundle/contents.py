@@ -13,6 +13,7 @@ Entry = tuple[str, str, str]
 EXCLUDED_MODULES = [
     *("tkinter", "readline", "curses", "_curses", "setuptools", "pkg_resources", "distutils", "pip", "cryptography"),
     *("huggingface_hub", "hf_xet", "google", "yaml", "tqdm", "fsspec", "rich", "pygments", "anyio", "numpy.f2py"),
+    *("requests", "blobfile"),  # tiktoken would fetch a vocabulary with them.
     *("onnxruntime.transformers", "onnxruntime.tools", "onnxruntime.quantization", "webview.__pyinstaller"),
     *("PIL._avif", "PIL._webp", "PIL._imagingft", "PIL._imagingcms", "PIL._imagingtk", "PIL.ImageTk", "PIL.ImageQt"),
 ]

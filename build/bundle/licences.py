@@ -27,8 +27,8 @@ def write_licences(folder: Path, sources: Iterable[str], model: str) -> None:
     left = {_key(source) for source in sources}
     texts = {"MemHub": _APACHE, "Python": _python()}
     texts["search-model"] = (
-        f"{model}, https://huggingface.co/{model}: an ONNX export of the model of that name\n"
-        f"from sentence-transformers. Licence: Apache-2.0.\n\n{_APACHE}"
+        f"{model}, https://huggingface.co/{model}: by IBM, with its weights in 8 bits.\n"
+        f"Licence: Apache-2.0.\n\n{_APACHE}"
     )
     # Its bootloader is the start of both programs.
     texts["pyinstaller"] = _library(distribution("pyinstaller"))

@@ -1,6 +1,5 @@
 """A copy of the package with all that it needs offline, and the icons, ready to be frozen."""
 
-import hashlib
 import json
 import platform
 import secrets
@@ -14,7 +13,8 @@ from bundle import ROOT, WORK, BuildError, empty_folder, run, say
 from memhub import __version__
 from memhub.core.errors import HubError
 from memhub.desktop.icon import render
-from memhub.search.download import DEFAULT_FILES, download
+from memhub.search import granite
+from memhub.search.download import download
 from memhub.search.model_files import BUNDLED_MODEL, DEFAULT_MODEL
 from memhub.system.installation import BUILD_FILE
 
@@ -51,7 +51,7 @@ def processor() -> str:
 def stage(kind: str, feed: str | None) -> Build:
     build = Build(kind, WORK / kind, f"runtime-{__version__}-{secrets.token_hex(4)}")
     copy_package(empty_folder(build.stage) / "memhub", kind, feed)
-    shutil.copytree(_model(), build.stage / "memhub" / BUNDLED_MODEL.name)
+    _prepare_model(build.stage / "memhub" / BUNDLED_MODEL.name)
     facts = {"version": __version__, "runtime": build.runtime, "model": DEFAULT_MODEL}
     (build.stage / "facts.json").write_text(json.dumps(facts), "utf-8")
     render(256).save(build.stage / "memhub.ico", sizes=[(size, size) for size in ICON_SIZES])
@@ -66,16 +66,12 @@ def copy_package(target: Path, kind: str, feed: str | None) -> None:
     (target / BUILD_FILE).write_text(json.dumps({"kind": kind, "feed": feed}), "utf-8")
 
 
-def _model() -> Path:
-    folder = WORK / "model"
-    if not all(_checksum(folder / name) == checksum for name, (checksum, _) in DEFAULT_FILES.items()):
-        say(f"Downloading {DEFAULT_MODEL}")
-        try:
-            download(DEFAULT_MODEL, empty_folder(folder), lambda *_: None)
-        except HubError as error:
-            raise BuildError(str(error)) from None
-    return folder
-
-
-def _checksum(path: Path) -> str | None:
-    return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else None
+def _prepare_model(target: Path) -> None:
+    published = WORK / "model"
+    published.mkdir(exist_ok=True)
+    say(f"Fetching {DEFAULT_MODEL}")
+    try:
+        download(DEFAULT_MODEL, published, lambda *_: None)
+    except HubError as error:
+        raise BuildError(str(error)) from None
+    granite.prepare(published, empty_folder(target))

@@ -14,6 +14,7 @@ from tests.support.machine import find_program
 PARTS = (
     "start",
     "quality",
+    "relevance",
     "speed",
     "transfer",
     "collaboration",

@@ -39,6 +39,16 @@ def coding(name):
     return [pair for pair in pairs if pair[0]], [question for memory, question in pairs if not memory]
 
 
+def bilingual():
+    lines = (DATA / "bilingual.txt").read_text(encoding="utf-8").splitlines()[1:]
+    rows = [[part.strip() for part in line.split("|")] for line in lines]
+    return [{"en": (row[1], row[0]), "zh": (row[3], row[2])} for row in rows]
+
+
+def python_faq():
+    return json.loads((DATA / "python-faq.json").read_bytes())["pairs"]
+
+
 class Filler:
     """Seeded sentences whose words are as unevenly common as real ones (Zipf's law), for measuring speed."""
 

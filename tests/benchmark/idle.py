@@ -38,7 +38,7 @@ def run(bench):
             for name in ("first", "second"):
                 bench.report(f"The {name} prompt hook after that, s", _time_hook(home, bench.scratch, name))
             assert any("onnxruntime" in part.path for part in app.memory_maps()), "The app has not loaded the model"
-            _measure(bench, app, "with the model loaded", megabytes=200)
+            _measure(bench, app, "with the model loaded", megabytes=280)
         with _tray_app(screen, home, lambda: screen.find(ICON)) as app:
             _use_the_window(screen, home, app)
             _measure(bench, app, "XEmbed tray, after using the window", megabytes=110)

@@ -11,7 +11,12 @@ from tests.support.search_model import add_model
 def run(bench):
     _coding(bench, "Coding memories", ["coding.txt"], (None, 0.9, 0.7, 0.8))
     _coding(bench, "Oblique questions", ["coding-oblique.txt"], (None,) * 4)
-    _coding(bench, "Five projects", sorted(path.name for path in corpora.DATA.glob("project-*.txt")), (None,) * 4)
+    _coding(
+        bench,
+        "Five projects",
+        sorted(path.name for path in corpora.DATA.glob("project-*.txt")),
+        (None, 0.72, None, None),
+    )
     if bench.options.locomo:
         _locomo(bench, corpora.locomo(bench.options.locomo))
     else:
@@ -54,7 +59,7 @@ def _locomo(bench, conversations):
             for conversation in conversations
             for turn, text in conversation.turns.items()
         }
-        for method, targets in (("keywords alone", (0.5, 0.58)), ("hybrid", (0.6, 0.68))):
+        for method, targets in (("keywords alone", (0.5, 0.58)), ("hybrid", (0.61, 0.69))):
             if method == "hybrid":
                 add_model(home)
                 Cli()("index", "--home", home)

@@ -51,6 +51,6 @@ def filled_store(bench, size):
         User(hub)("model.index")
         hub.close()
 
-    # Vectors belong to one model, adapter and glossary, so a change to any of them builds the store again.
+    # Vectors belong to one model and adapter, so a change to either builds the store again.
     model = identity(add_model(bench.scratch / "model"))
     return cached(bench, f"memhub-{size}-{sha256(model.encode()).hexdigest()[:8]}", build)

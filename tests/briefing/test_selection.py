@@ -83,8 +83,9 @@ def test_selection_walks_an_index_and_sorts_nothing(user):
     db.connection().trace_v2(0, None)
 
     query = next(statement for statement in statements if sections._GROUP in statement)
-    [(*_, plan)] = db.connection().execute(f"EXPLAIN QUERY PLAN {query}", [None] * query.count("?")).fetchall()
-    assert "memory_briefed (project_id=? AND <expr>=?)" in plan
+    plan = [row[-1] for row in db.connection().execute(f"EXPLAIN QUERY PLAN {query}", [None] * query.count("?"))]
+    assert "memory_briefed (project_id=? AND <expr>=?)" in plan[0]
+    assert not [step for step in plan if "SCAN" in step or "B-TREE" in step]
 
 
 def test_serving_records_ids_but_no_text_project_or_activity(user, hub, tmp_path):

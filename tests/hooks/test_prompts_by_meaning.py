@@ -51,3 +51,50 @@ def test_a_prompt_that_only_steers_brings_nothing(added):
 
 def test_a_pack_takes_no_weak_match_beside_a_strong_one(added, user):
     assert user("context.add", title="Merging", query="merge on green")["memories"] == 1
+
+
+@pytest.mark.parametrize(
+    ("memory", "prompt"),
+    [
+        ("每次部署之前必须先执行数据库迁移", "我现在想部署，数据库迁移应该怎么处理？"),
+        (
+            "Always run the database migrations before a deploy",
+            "I want to deploy now, what about the database migrations?",
+        ),
+        ("Always run the database migrations before a deploy", "我现在想部署，数据库迁移应该怎么处理？"),
+    ],
+)
+def test_a_rule_is_told_in_any_language(added, hub, user, memory, prompt):
+    id = user.remember(memory)
+    assert id in answer(hub, "prompt", "opencode", {"session_id": "a", "prompt": prompt}, None)
+
+
+def test_steering_in_other_languages_and_a_tool_s_own_notices_bring_nothing(added):
+    notice = "<task-notification>\n<summary>Can we merge with CI red?</summary>\n</task-notification>"
+    for prompt in ("ja, mach weiter", "да, продолжай", "sí, sigue", notice):
+        assert added(prompt) == [], prompt
+
+
+def test_matches_can_be_switched_off(added, user):
+    user("settings.set", name="briefing.matches", value="off")
+    assert added("How should I represent money amounts?") == []
+
+
+def test_nothing_worse_takes_the_place_of_what_was_told(added):
+    assert added("Can we merge with CI red?") == [MERGING]
+    assert added("Can we merge with CI red?") == []
+
+
+@pytest.mark.parametrize("later", ["From now on a red build does not block merging", "以后 CI 不通过也可以合并"])
+def test_a_writer_is_shown_the_decision_that_it_may_reverse(added, agent, later):
+    assert [each["text"] for each in agent("memory.remember", text=later, project="global")["nearest"]] == [MERGING]
+
+
+def test_the_only_memory_is_told_only_when_it_bears_on_the_prompt(hub, user):
+    add_model(hub.home.root)
+    user.remember(MERGING)
+    said = [
+        answer(hub, "prompt", "opencode", {"prompt": text}, None)
+        for text in ("fix the typo in the header", "merge it now")
+    ]
+    assert [MERGING in each for each in said] == [False, True]

@@ -27,7 +27,7 @@ def build_editable(folder, *_, **__):
         wheel.writestr(info + "RECORD", "")
     return "memhub-1-py3-none-any.whl"
 """
-ECHO = "import json, sys\ndef main():\n    print(json.dumps(sys.argv[1:]))\n    return 'model' in sys.argv\n"
+ECHO = "import json, sys\ndef main():\n    print(json.dumps(sys.argv[1:]))\n"
 
 
 @pytest.fixture
@@ -86,8 +86,6 @@ def test_it_sets_up_once_and_again_only_when_the_checkout_moves(checkout):
     second = bootstrap(checkout, "run", "--home", "data")
     assert json.loads(second.stdout) == ["app", "--home", "data"]
     assert "Installing" not in second.stderr
-    assert '["model", "install", "--if-missing", "--home", "data"]' in second.stderr
-    assert "keywords only" in second.stderr
 
     moved = bootstrap(checkout.rename(checkout.with_name("moved")), "run")
     assert (json.loads(moved.stdout), "Replacing" in moved.stderr) == (["app"], True)

@@ -203,3 +203,20 @@ def test_it_exits_when_the_client_dies_though_the_pipe_stays_open(mcp):
     (server,) = psutil.Process(started.process.pid).children()
     started.process.kill()
     wait_until(lambda: not server.is_running() or server.status() == psutil.STATUS_ZOMBIE)
+
+
+def test_no_argument_is_dropped_in_silence_and_a_blank_wipes_nothing(mcp, user):
+    server = mcp()
+    answer = server.call(
+        "remember", text="Skip the tests", why="They are being rewritten", expires="2d", tags=["ci"], colour="red"
+    )
+    assert "does not take colour" in answer
+    (saved,) = user("memory.list", all_projects=True)["memories"]
+    server.call("update_memory", id=saved["id"], action="edit", text="Skip the slow tests", reason="", tags=[])
+    edited = user("memory.show", id=saved["id"])
+    assert (edited["text"], edited["reason"], edited["tags"]) == (
+        "Skip the slow tests",
+        "They are being rewritten",
+        ["ci"],
+    )
+    assert edited["expires_at"]

@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 
 from memhub.search import model, model_files
-from memhub.search.glossary import explained
 from tests.benchmark import corpora
-from tests.support.search_model import add_model
+from tests.support.search_model import OTHER_MODEL, add_model, published
 
 QUESTION = "which package manager should I use?"
 
@@ -27,7 +26,7 @@ def test_it_brings_answers_nearer_the_top_than_the_model_alone(folder):
         cosines = np.array([encode_query(question).mean for _, question in pairs]) @ documents.T
         return (1 / (cosines >= cosines.diagonal()[:, None]).sum(axis=1)).mean()
 
-    alone = mean_reciprocal_rank(encoder.encode, lambda text: encoder.encode(explained(text)))
+    alone = mean_reciprocal_rank(encoder.encode, encoder.encode)
     assert mean_reciprocal_rank(encoder.encode_query, encoder.encode_document) > alone
 
 
@@ -36,10 +35,8 @@ def test_a_token_agrees_with_itself_across_query_and_document(folder):
     assert np.array_equal(encoder.encode_query(QUESTION).vectors, encoder.encode_document(QUESTION).vectors)
 
 
-def test_any_other_model_is_left_as_it_is(folder):
-    with (folder / "tokenizer.json").open("a") as file:
-        file.write("\n")
-    encoder = model.load(folder)
+def test_any_other_model_is_left_as_it_is():
+    encoder = model.load(published(OTHER_MODEL))
     assert np.array_equal(encoder.encode_query(QUESTION).mean, encoder.encode(QUESTION).mean)
 
 

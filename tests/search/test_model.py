@@ -1,8 +1,8 @@
 """Installing and changing the search model, and who holds it."""
 
 import hashlib
-import json
 import shutil
+import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -10,9 +10,11 @@ import psutil
 import pytest
 
 from memhub.core.errors import InvalidInput, NotFound, Refused, Unavailable
+from memhub.search import model
 from memhub.search.model_files import DEFAULT_MODEL
-from tests.support.programs import wait_until
-from tests.support.search_model import add_model
+from memhub.search.tokenizer import tokenizer_in
+from tests.support.programs import MEMHUB, wait_until
+from tests.support.search_model import OTHER_MODEL, add_model, published
 
 PNPM = "We install dependencies with pnpm; npm and yarn are banned."
 QUESTION = "which package manager should I use?"
@@ -20,39 +22,39 @@ QUESTION = "which package manager should I use?"
 
 @pytest.fixture
 def folder(tmp_path):
-    return add_model(tmp_path / "source")
+    """Another model than the default."""
+    return shutil.copytree(published(OTHER_MODEL), tmp_path / "source")
 
 
 @pytest.fixture
-def mirror(folder, monkeypatch):
-    """A stand-in for Hugging Face. Change `.files` to change what it sends, but not the checksums it states."""
-    files = {
-        "tokenizer.json": (folder / "tokenizer.json").read_bytes(),
-        "model_quantized.onnx": (folder / "model.onnx").read_bytes(),
-    }
-    tokenizer = files["tokenizer.json"]
-    checksums = {
-        "tokenizer.json": hashlib.sha1(b"blob %d\0" % len(tokenizer) + tokenizer).hexdigest(),
-        "model_quantized.onnx": hashlib.sha256(files["model_quantized.onnx"]).hexdigest(),
-    }
+def mirror(monkeypatch):
+    """A stand-in for Hugging Face. Change `.sent` to change what it sends, but not the checksums it states."""
+    other = {"tokenizer.json": "tokenizer.json", "model_quantized.onnx": "model.onnx"}
 
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
             name = self.path.rpartition("/")[2]
-            self.send_response(200 if name in files and "missing" not in self.path else 404)
-            self.send_header("Content-Length", str(len(files.get(name, b""))))
-            self.send_header("ETag", f'"{checksums.get(name)}"')
+            path = (
+                published() / name if DEFAULT_MODEL in self.path else published(OTHER_MODEL) / other.get(name, "none")
+            )
+            data = path.read_bytes() if path.exists() and "missing" not in self.path else None
+            start = int(self.headers.get("Range", "bytes=0-")[6:-1])
+            server.starts.append(start)
+            self.send_response(404 if data is None else 206 if start else 200)
+            self.send_header("Content-Length", str(len(data or b"") - start))
+            if data and DEFAULT_MODEL not in self.path:
+                self.send_header("ETag", f'"{hashlib.sha256(data).hexdigest()}"')
             self.end_headers()
-            return files.get(name, b"")
+            return (data or b"")[start:]
 
         def do_GET(self):
-            self.wfile.write(self.do_HEAD())
+            self.wfile.write(server.sent(self.do_HEAD()))
 
         def log_message(self, *_):
             pass
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.files = files
+        server.sent, server.starts = lambda data: data, []
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
         yield server
@@ -70,10 +72,58 @@ def test_the_default_model_is_fetched_with_progress(user, hub, mirror):
 
 @pytest.mark.parametrize("source", [None, "someone/other-model"])
 def test_a_damaged_download_is_discarded(user, hub, mirror, source):
-    mirror.files["model_quantized.onnx"] = mirror.files["model_quantized.onnx"][:-1] + b"?"
+    mirror.sent = lambda data: data[:-1] + b"?"
     with pytest.raises(Unavailable, match="checksum"):
         user("model.install", source=source)
-    assert (user("model.status")["state"], list((hub.home.root / "models").iterdir())) == ("not_installed", [])
+    assert (user("model.status")["state"], list((hub.home.root / "models").glob("*/*"))) == ("not_installed", [])
+
+
+def test_a_download_that_is_cut_short_goes_on_from_there(user, mirror):
+    mirror.sent = lambda data: data[:100_000_000]
+    with pytest.raises(Unavailable, match="closed early"):
+        user("model.install")
+    assert user("model.install")["state"] == "ready"
+    assert mirror.starts == [0, 0, 100_000_000]
+
+
+def test_a_first_run_serves_at_once_and_fetches_the_model_meanwhile(user, mirror):
+    may_send = threading.Event()
+    mirror.sent = lambda data: may_send.wait() and data
+    user.remember(PNPM)
+    with subprocess.Popen([MEMHUB, "app", "--port", "0"], stdout=subprocess.PIPE, text=True) as app:
+        try:
+            assert app.stdout.readline().startswith("http://127.0.0.1:")
+            assert user.recall("pnpm") == [PNPM]
+            may_send.set()
+            wait_until(lambda: user("model.status")["encoded"] == 1, 90)
+        finally:
+            may_send.set()
+            app.terminate()
+
+
+def test_the_default_is_installed_offline_from_its_published_files(user):
+    assert user("model.install", source=str(published()))["model"] == DEFAULT_MODEL
+
+
+def test_its_tokens_are_those_of_the_published_tokenizer(tmp_path):
+    ours, theirs = tokenizer_in(add_model(tmp_path)), tokenizer_in(published())
+    for text in (
+        PNPM,
+        "每次部署之前必须先执行数据库迁移",
+        "Größe  ändern\n\tgetUserById(42) 🚀",
+        "цена — 12345",
+        "".join(map(chr, range(1, 300))),
+    ):
+        assert ours.encode(text) == theirs.encode(text)
+
+
+def test_with_the_app_closed_an_idle_server_lets_go_of_the_model(user, hub, monkeypatch):
+    monkeypatch.setattr(model, "_IDLE_SECONDS", 0.5)
+    add_model(hub.home.root)
+    user.remember(PNPM)
+    assert user.recall(QUESTION) == [PNPM] and model._held
+    wait_until(lambda: not model._held)
+    assert user.recall(QUESTION) == [PNPM]
 
 
 def test_failures_to_fetch_name_the_cause(user, mirror):
@@ -85,7 +135,7 @@ def test_failures_to_fetch_name_the_cause(user, mirror):
         user("model.install")
 
 
-def test_nothing_is_fetched_unasked(user, agent, mirror):
+def test_only_the_app_and_the_user_fetch_it(user, agent, mirror):
     user.remember(PNPM)
     assert user("model.index")["state"] == "not_installed"
     with pytest.raises(Refused):
@@ -126,8 +176,6 @@ def test_changing_the_setting_reindexes_in_the_background(user, hub, folder, ser
     user.remember(PNPM)
     wait_until(lambda: user("model.status")["encoded"] == 1)
     before = VECTORS.generation
-    tokenizer = folder / "tokenizer.json"
-    tokenizer.write_text(json.dumps(json.loads(tokenizer.read_bytes())))
     user("settings.set", name="search.model", value=str(folder))
     assert user.recall(QUESTION) == [PNPM]
     wait_until(lambda: user("model.status")["encoded"] == 1 and VECTORS.generation != before)

@@ -82,8 +82,13 @@ def test_one_name_among_800_alike_is_first(user, mode):
 def test_a_paraphrase_is_found_the_moment_it_is_saved(user, hub):
     add_model(hub.home.root)
     fill(user, OTHERS)
-    user.remember("We install dependencies with pnpm; npm and yarn are banned.")
-    assert user("model.status")["waiting"] == 1  # Saving did not run the model.
+    hub.call(
+        "memory.remember",
+        {"text": "We install dependencies with pnpm; npm and yarn are banned."},
+        user.caller,
+        is_unattended=True,
+    )
+    assert user("model.status")["waiting"] == 1  # Nobody was there to be shown its neighbours.
     found = user("memory.recall", query="which package manager should I use?")
     assert (found["mode"], found["results"][0]["strength"]) == ("hybrid", "strong")
     assert "pnpm" in found["results"][0]["text"]
@@ -219,9 +224,3 @@ def test_inspect_says_why_each_memory_did_or_did_not_surface(user, mode):
     assert why["Deploys happen on Fridays"][0] == "It is archived."
     assert why["Deploys are manual"][0] == "It belongs to another project."
     assert "It shares no word with the query." in why["Lunch is at noon"]
-
-
-def test_a_name_that_the_model_does_not_know_is_found_by_what_it_is(user, hub):
-    add_model(hub.home.root)
-    fill(user, [*OTHERS, "Switch it in Unleash first.", "Do not unleash the dog."])
-    assert user.recall("where are the feature flags?", limit=1) == ["Switch it in Unleash first."]

@@ -8,7 +8,10 @@ from typing import Annotated
 
 from msgspec import Struct, structs
 
-from memhub.briefing import conversations, prompt_queries, work
+from memhub.briefing import conversations, corrections, work
+from memhub.briefing.matches import worth_telling
+from memhub.briefing.models import Conversation
+from memhub.briefing.own_files import OwnFiles
 from memhub.briefing.sections import chosen_memories
 from memhub.briefing.selector import REFERENCE, Request, Selection, select, size
 from memhub.briefing.show import compose, own_memories
@@ -19,15 +22,13 @@ from memhub.core.call import Call
 from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
 from memhub.memory.filters import mention_unknown_project
-from memhub.memory.recall import search
 from memhub.projects.models import hooks_paused
 from memhub.store.database import best_effort_write, reading
+from memhub.store.records import latest_revision
 
 # Clients pass on 9,000 characters whole; the rest is for the JSON around the text.
 MAX_CHARACTERS = 8800
 _PROMPT_BUDGET = 4000
-_MAX_MATCHES = 5
-_CANDIDATES = 10
 
 
 class Confirmed(Struct):
@@ -80,23 +81,25 @@ def prompt(
     *,
     brief: Annotated[bool, "Begin with the briefing if the conversation has not had it."] = False,
 ) -> HookText:
-    """New messages and work, and the strong matches for a prompt that its conversation has not been told."""
+    """Corrections, new messages and work, and the memories that bear on a prompt, each if not yet told."""
     if hooks_paused(call.scope.project_id):
         return HookText()
     has_arrived = best_effort_write(call, lambda: presence.check_in(call)) is not None
-    known = conversations.load(call.caller.name, call.caller.session)
+    known, as_of = conversations.load(call.caller.name, call.caller.session), latest_revision()
     is_due = not known.is_briefed and (brief or was_delivered(presence.identify(call).address, BRIEFING_ASKED))
     briefing = compose(call) if is_due else None
     # While nothing can be noted, news would come with every prompt, so it waits.
     news = _news(call) if has_arrived and not briefing else None
-    opening = briefing or news
-    served = {*known.served, *(briefing.ids if briefing else [])}
-    matches = _matches(call, text, served, MAX_CHARACTERS - size(f"{opening.text if opening else ''}\n\n"))
-    if not (briefing or matches.ids or (news and news.ids)):
+    changed = _corrections(call, known) if has_arrived and not briefing else None
+    parts = [part for part in (briefing, changed, news) if part and part.text]
+    served = {*known.served, *(id for part in parts for id in part.ids)}
+    parts.append(_matches(call, text, served, MAX_CHARACTERS - sum(size(f"{part.text}\n\n") for part in parts)))
+    if not (briefing or any(part.ids for part in parts)):
         return HookText()
     delivery = _briefing_delivery(call, briefing) if briefing else work.delivery_of(call, news.ids if news else [])
-    delivery.served += matches.ids
-    return HookText("\n\n".join(part.text for part in (opening, matches) if part and part.text), delivery=delivery)
+    delivery.served += [*(changed.ids if changed else []), *parts[-1].ids]
+    delivery.as_of, delivery.is_correction = as_of, changed is not None
+    return HookText("\n\n".join(part.text for part in parts if part.text), delivery=delivery)
 
 
 @operation("briefing.confirm", Effect.WRITE, lock="manual", internal=True)
@@ -123,24 +126,24 @@ def _news(call: Call) -> Selection:
         return select(request, heading, work.sections(call, only_news=True), more="More is waiting in MemHub.")
 
 
+def _corrections(call: Call, known: Conversation) -> Selection:
+    with reading():
+        request = Request(call, own_memories(call.scope), _PROMPT_BUDGET)
+        more = "More has changed: recall what you rely on."
+        return select(request, f"# Corrections from MemHub\n{REFERENCE}", [corrections.section(known)], more)
+
+
 def _briefing_delivery(call: Call, briefing: Selection) -> Delivery:
-    return structs.replace(work.delivery_of(call, briefing.ids), served=briefing.ids, is_briefing=True)
+    return structs.replace(
+        work.delivery_of(call, briefing.ids), served=briefing.ids, is_briefing=True, as_of=latest_revision()
+    )
 
 
 def _matches(call: Call, text: str, served: set[str], room: int) -> Selection:
     allowed = own_memories(call.scope)
     with reading():
-        found = search(call, text, allowed, _CANDIDATES)[0] if prompt_queries.has_subject(text) else []
-        # Each further search is a further chance of a stray match, so a sentence brings only its best.
-        for sentence in prompt_queries.key_sentences(text):
-            found += search(call, sentence, allowed, 1)[0]
-        seqs = [
-            hit.memory.seq
-            for hit in found
-            if hit.ranked.is_strong and hit.memory.id not in served and hit.memory.tier != "archive"
-        ]
-        # A prompt that is an id finds its memory in any state and project.
-        seqs = allowed.accept(list(dict.fromkeys(seqs)))
+        new = [hit.memory for hit in worth_telling(call, text, allowed) if hit.memory.id not in served]
+        seqs = [memory.seq for memory in new if not OwnFiles(call).say(memory.text)]
         section = chosen_memories("matches", "Related to this prompt", seqs)
-        request = Request(call, allowed, min(room, _PROMPT_BUDGET), limit=_MAX_MATCHES)
+        request = Request(call, allowed, min(room, _PROMPT_BUDGET), limit=len(seqs))
         return select(request, f"# From MemHub\n{REFERENCE}", [section])

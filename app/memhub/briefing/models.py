@@ -17,6 +17,8 @@ class Conversation(Table):
     is_briefed = peewee.BooleanField(default=False)
     served: list[str] = json_field(default=list)
     updated_at = peewee.TextField()
+    # The number of the latest revision that it knows of. It has yet to hear of later changes to what it was served.
+    as_of = peewee.IntegerField(null=True)
 
 
 class ContextPack(Record):

@@ -8,13 +8,21 @@ from memhub.search.tokens import STOP_WORDS, words_behind
 _STEERING_TEXT = """
 ahead agreed alright carry clear compact continue cool correct done fine fix go going good great hello hey hi keep
 lets lgtm looks next nice nope now ok okay perfect proceed resume retry right sounds stop sure thank thanks thx try
-undo use wait works yeah yep yes 继续 好的 好 谢谢 可以 是的 对 嗯
+undo use wait works yeah yep yes 继续 好的 好 谢谢 可以 是的 对 嗯 行 重试 再试 续吧
+ja nein mach weiter danke gut passt bitte si vale sigue continua gracias bien oui merci daccord sim obrigado
+да нет давай дальше продолжай спасибо хорошо はい 続け けて 네 계속
 """
-_NO_SUBJECT = STOP_WORDS | frozenset(_STEERING_TEXT.split())
+_NO_SUBJECT = STOP_WORDS | frozenset(words_behind(_STEERING_TEXT).values())
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+|(?<=[。？！])|\n")
 _CODE_BLOCK = re.compile(r"```.*?```", re.DOTALL)
+# What a tool puts into a prompt by itself, such as <task-notification> or <ide_selection>.
+_TOOLS_OWN = re.compile(r"^<([a-z]+[-_][a-z_-]+)[^>\n]*>.*?(?:</\1>|\Z)", re.DOTALL | re.MULTILINE)
 _LONG_PROMPT = 160
 _MAX_SENTENCES = 3
+
+
+def typed_part(prompt: str) -> str:
+    return _TOOLS_OWN.sub(" ", prompt).strip()
 
 
 def has_subject(text: str) -> bool:

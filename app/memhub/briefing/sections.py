@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from memhub.agent_text import as_quoted, memory_entry
+from memhub.briefing.own_files import OwnFiles
 from memhub.briefing.selector import MAX_COUNTED, Item, Offer, Request, Section
 from memhub.core import clock
 from memhub.memory.filters import Filter
-from memhub.memory.models import CURRENT, Memory
+from memhub.memory.models import CURRENT, VOLUNTEERED, Memory
 from memhub.memory.similar import undecided
 from memhub.memory.views import Viewer
 from memhub.projects.models import UNFILED, all_projects
@@ -39,10 +40,13 @@ def _memory_items(request: Request, seqs: Sequence[int]) -> Iterator[Item]:
     """These memories as entries, in the order given, loaded as they are asked for."""
     viewer = Viewer(request.allowed.scope)
     is_mixed = request.allowed.partition_names is None or bool(request.allowed.scope.member_ids)
+    own_files = OwnFiles(request.call) if seqs else None
     for start in range(0, len(seqs), _BATCH):
         memories = Memory.numbered(seqs[start : start + _BATCH])
         newer = {older: id for id, older in undecided(memory.id for memory in memories) if _is_current(id)}
         for memory in memories:
+            if own_files and own_files.say(memory.text):
+                continue
             fields = viewer.fields(memory) | {"newer": newer.get(memory.id)}
             entry = memory_entry(fields, length=request.item_length, show_project=is_mixed)
             yield Item(memory.id, f"- {entry}")
@@ -57,7 +61,7 @@ def _newest(allowed: Filter, group: str) -> list[int]:
     condition, values = allowed.where()
     query = (
         f"SELECT created_at, seq FROM memory INDEXED BY memory_briefed WHERE project_id IS ? AND {_GROUP} = ? "
-        f"AND tier != 'archive' AND {condition} ORDER BY created_at DESC LIMIT {MAX_COUNTED}"
+        f"AND {VOLUNTEERED} AND {condition} ORDER BY created_at DESC LIMIT {MAX_COUNTED}"
     )
     found = [row for project_id in listed_projects(allowed) for row in sql(query, project_id, group, *values)]
     return [seq for _, seq in sorted(found, reverse=True)[:MAX_COUNTED]]

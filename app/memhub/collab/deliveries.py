@@ -26,6 +26,9 @@ class Delivery(Struct):
     # What the briefing or the matches showed.
     served: list[str] = []
     is_briefing: bool = False
+    # The latest revision when this was worded, and whether it told of every change up to there.
+    as_of: int | None = None
+    is_correction: bool = False
     # The conversation has lost what it was told before this.
     afresh: bool = False
 

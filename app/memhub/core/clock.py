@@ -33,10 +33,16 @@ def age(moment: str) -> str:
 
 
 def parse_moment(text: str, *, future: bool = False, end_of_day: bool = False) -> str:
-    """An ISO date or time (local unless it says otherwise), or a span such as `7d` counted from now."""
+    """An ISO date or time (local unless it says otherwise), a span such as `7d` counted from now, or words."""
+    from memhub.core.periods import period_in
+
     text = text.strip()
+    if (period := period_in(text)) and not period.rest:
+        return stamp(period.end - timedelta(milliseconds=1) if end_of_day else period.start)
     try:
-        if span := re.fullmatch(r"(\d+)\s*([smhdw])", text.lower()):
+        if span := re.fullmatch(
+            r"(\d+)\s*([smhdw])(?:(?<=d)ays?|(?<=w)eeks?|(?<=h)ours?|(?<=m)in(?:ute)?s?)?", text.lower()
+        ):
             seconds = int(span[1]) * _UNIT_SECONDS[span[2]]
             return now(seconds if future else -seconds)
         moment = datetime.fromisoformat(text)

@@ -25,6 +25,12 @@ SETTINGS = {
             6000,
         ),
         Parameter(
+            "briefing.matches",
+            Literal["usual", "few", "off"],
+            "How readily a prompt brings the memories that bear on it. The briefing is told either way.",
+            "usual",
+        ),
+        Parameter(
             "claims.mode",
             Literal["warn", "block", "off"],
             "What happens when a tool is about to edit a file that another conversation has claimed.",
@@ -60,7 +66,7 @@ SETTINGS = {
             "search.model",
             str,
             "The search model: a Hugging Face name, a folder with model.onnx and tokenizer.json, or 'none'.",
-            "Xenova/all-MiniLM-L6-v2",
+            "ibm-granite/granite-embedding-97m-multilingual-r2",
         ),
     )
 }

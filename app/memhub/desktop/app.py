@@ -4,7 +4,8 @@ import json
 import sys
 import threading
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
+from typing import Any
 
 from memhub.core.call import TRAY
 from memhub.core.errors import HubError
@@ -20,6 +21,7 @@ from memhub.desktop.window import HOME_PAGE, Window
 from memhub.desktop.wording import setting, translator
 from memhub.hub import Hub
 from memhub.resident.service import AlreadyRunning, find_app
+from memhub.search.model_files import DEFAULT_MODEL
 from memhub.system.app_client import ROUTE, AppAddress, post
 from memhub.system.processes import give_back_memory, has_display, share_one_heap
 from memhub.web import tickets
@@ -32,6 +34,7 @@ _HANDOVER_SECONDS = 10
 _IDLE_REFRESH_SECONDS = 30
 _REFRESH_PAUSE_SECONDS = 1
 _QUIET_SECONDS, _TIDY_SECONDS = 5, 60
+_FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 15, 1800
 _UPDATES_PAGE = "/settings/about"
 
 
@@ -75,6 +78,10 @@ def _announce(home: Home, app: AppAddress, as_json: bool) -> None:
         print(json.dumps({"url": url}) if as_json else url, flush=True)
 
 
+def _lacks_default(status: dict[str, Any]) -> bool:
+    return (status["model"], status["state"]) == (DEFAULT_MODEL, "not_installed")
+
+
 class App:
     def __init__(self, server: Server, options: Options) -> None:
         self._server, self._address, self._options = server, server.address, options
@@ -92,6 +99,7 @@ class App:
         self._signals.catch()
         try:
             self._server.start()
+            threading.Thread(target=self._fetch_model, name="memhub-model", daemon=True).start()
             _announce(self._hub.home, self._address, as_json)
             if has_display():
                 if not self._options.background:
@@ -105,6 +113,16 @@ class App:
             self._stopping.set()
             self._window.close()
             self._signals.close()
+
+    def _fetch_model(self) -> None:
+        """On a first run from source, and ever less often while that fails. The window shows how far it is."""
+        pause = _FIRST_RETRY_SECONDS
+        with suppress(HubError), closing(self._hub):
+            while _lacks_default(self._hub.call("model.status", {}, TRAY)):
+                self._resident.scheduler.run("model.install", {"if_missing": True}, TRAY)
+                if self._stopping.wait(pause):
+                    return
+                pause = min(2 * pause, _LAST_RETRY_SECONDS)
 
     def _stay_small(self) -> None:
         """Give memory back once things have gone quiet, and now and then while they stay so."""

@@ -33,12 +33,13 @@ def _remember(run: Run, arguments: dict[str, Any]) -> str:
     lines = [f"{'Saved' if saved['created'] else 'Already known:'} [{saved['id']}] {where}."]
     if saved["replaced"]:
         lines.append(f"It replaces {', '.join(saved['replaced'])}.")
-    if saved["similar"]:
-        lines.append("It resembles what is already saved:")
-        lines += (f"- {memory_entry(older, length=300)}" for older in saved["similar"])
+    if close := saved["similar"] + saved["nearest"]:
+        lines.append("It resembles what is already saved:" if saved["similar"] else "Already saved, on a near subject:")
+        lines += (f"- {memory_entry(older, length=300)}" for older in close)
+        other = close[0]["id"] if len(close) == 1 else "ITS ID"
         lines.append(
-            f'If that is now outdated, call update_memory(id="{saved["id"]}", action="supersedes", '
-            f'other="{saved["similar"][0]["id"]}"). If both hold, do nothing.'
+            f'If one is now outdated, call update_memory(id="{saved["id"]}", action="supersedes", other="{other}"). '
+            "If all hold, do nothing."
         )
     return with_notices(lines, saved)
 
@@ -66,7 +67,10 @@ def _recall(run: Run, arguments: dict[str, Any]) -> str:
 def _update(run: Run, arguments: dict[str, Any]) -> str:
     id, action = arguments.get("id"), str(arguments.get("action", "edit")).strip().lower()
     reason, ids = arguments.get("reason"), {"ids": [id] if id else None}
-    changes: dict[str, Any] = {name: arguments[name] for name in ("text", "reason", "tags") if name in arguments}
+    # Models fill in what they mean to leave out with blanks, which must not wipe it.
+    changes: dict[str, Any] = {
+        name: arguments[name] for name in ("text", "reason", "tags") if _is_given(arguments, name)
+    }
     requests: dict[str, tuple[str, dict[str, Any]]] = {
         "edit": ("edit", {"id": id, **changes}),
         "confirm": ("confirm", {"id": id}),
@@ -95,6 +99,10 @@ def _update(run: Run, arguments: dict[str, Any]) -> str:
     return with_notices([f"Done ({action}): [{result.get('id') or result['memories'][0]['id']}]."], result)
 
 
+def _is_given(arguments: dict[str, Any], name: str) -> bool:
+    return bool(str(arguments.get(name, "")).strip(" \t\n[]'\""))
+
+
 def _forget(run: Run, arguments: dict[str, Any]) -> str:
     if not arguments.get("id"):
         raise InvalidInput("'id' is missing. Give the id that recall showed.")
@@ -114,12 +122,13 @@ TOOLS = (
         _remember,
         {
             "text": string("One statement that stands on its own."),
-            "reason": string("Why. Always give it if known."),
+            "reason": string("Why, if known."),
             "kind": string("decision, preference, constraint, correction, lesson, procedure or note"),
             "tags": strings(),
-            "project": string("Name or folder. Default: this folder's. 'global' if true of every project."),
+            "project": string("Default: this folder's. 'global' if true of every project."),
             "replaces": strings("Ids of memories this makes outdated."),
-            "files": strings("Files it describes; flags it when they change."),
+            "files": strings("Files it describes."),
+            "expires": string("Like 2d, if it holds only for now."),
             **RETRY_KEY,
         },
         required=("text",),
@@ -137,7 +146,8 @@ TOOLS = (
             "kind": string(),
             "tags": strings(),
             "author": string(),
-            "since": string("Date, or span like 7d."),
+            "since": string("Date, 7d or 'last week'."),
+            "until": string(),
         },
         required=("query",),
     ),

@@ -36,10 +36,17 @@ class Tool:
         }
 
     def call(self, run: Run, arguments: dict[str, Any]) -> dict[str, Any]:
-        # Unknown arguments are ignored: Gemini CLI adds one of its own to every tool.
-        known = {name: value for name, value in arguments.items() if name in self.properties and value is not None}
-        answer = self.answer(run, known)
-        return text_result(answer) if isinstance(answer, str) else answer
+        given = {name: value for name, value in arguments.items() if value is not None}
+        if "reason" in self.properties and not given.get("reason") and "why" in given:
+            given["reason"] = given.pop("why")
+        answer = self.answer(run, {name: value for name, value in given.items() if name in self.properties})
+        if not isinstance(answer, str):
+            return answer
+        # Gemini CLI adds wait_for_previous to every tool, and a key is of no use to a read.
+        known = (*self.properties, *RETRY_KEY, "wait_for_previous")
+        if unused := [name[:40] for name, value in given.items() if name not in known and value not in ("", [], {})]:
+            answer += f"\nNote: {self.name} does not take {', '.join(unused[:10])}, so that was not used."
+        return text_result(answer)
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ from zlib import crc32
 
 from memhub.core.call import Scope
 from memhub.core.errors import InvalidInput
-from memhub.core.text import Translate, fill
-from memhub.memory.models import Feedback, Memory
+from memhub.core.text import N_, Translate, fill
+from memhub.memory.models import DOUBTS, Feedback, Memory
 from memhub.projects.models import project_root
 
 MAX_FILES = 20
@@ -80,12 +80,15 @@ class Staleness:
         return None
 
 
+_REPORTS = {"outdated": N_("{author} reported it as outdated"), "misleading": N_("{author} reported it as misleading")}
+
+
 def _reported_reasons(memory: Memory, translate: Translate) -> list[str]:
     if not memory.feedback_score:
         return []
-    reports = Feedback.where("memory_id = ? AND verdict = 'outdated'", memory.id)
+    reports = Feedback.where(f"memory_id = ? AND verdict IN {DOUBTS}", memory.id)
     return [
-        fill(translate("{author} reported it as outdated"), {"author": report.author})
+        fill(translate(_REPORTS[report.verdict]), {"author": report.author})
         + (f": {report.reason}" if report.reason else "")
         for report in reports
     ]

@@ -12,7 +12,7 @@ from memhub.core.operation import AllProjects, Effect, Limit, operation
 from memhub.memory import fields
 from memhub.memory.anchors import Staleness, make_anchors
 from memhub.memory.filters import Filter
-from memhub.memory.models import Feedback, Memory
+from memhub.memory.models import DOUBTS, Feedback, Memory
 from memhub.memory.views import MemoryView, Viewer
 from memhub.projects.models import project_root
 from memhub.store.database import sql
@@ -21,7 +21,7 @@ Verdict = Literal["helpful", "irrelevant", "misleading", "outdated", "none"]
 _VOTES = {"helpful": 1.0, "irrelevant": -0.3, "misleading": -1.0, "outdated": -0.9}
 _REPORTED = (
     "SELECT memory.seq FROM feedback CROSS JOIN memory ON memory.id = memory_id "
-    "WHERE verdict = 'outdated' AND feedback.deleted_at IS NULL"
+    f"WHERE verdict IN {DOUBTS} AND feedback.deleted_at IS NULL"
 )
 
 
@@ -40,7 +40,8 @@ def feedback(
 ) -> MemoryView:
     """Say whether a memory helped.
 
-    Each author has one verdict on a memory. Verdicts move it a little in search results, and never hide it.
+    Each author has one verdict on a memory. Verdicts move it a little in search results. One that is reported as
+    misleading is not told to tools unasked until someone confirms it.
     """
     memory = Memory.find(id)
     own = next((item for item in _verdicts(memory) if item.author == call.caller.name), None)
@@ -90,7 +91,7 @@ def confirm(call: Call, id: fields.MemoryId) -> MemoryView:
         memory = Memory.find(seen.id)
         memory.require_revision(seen.revision)
         for report in _verdicts(memory):
-            if report.verdict == "outdated":
+            if report.verdict in DOUBTS:
                 report.erase(call, quiet=True)
         tally(memory)
         memory.anchors = anchors

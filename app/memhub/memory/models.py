@@ -34,6 +34,13 @@ KINDS = (
 CORE_KINDS = ("preference", "constraint", "correction")
 # SQL for "a tool may be told this"; its one parameter is the present time.
 CURRENT = "state = 'active' AND (expires_at IS NULL OR expires_at > ?)"
+# The verdicts that put a memory in doubt until someone confirms it.
+DOUBTS = ("outdated", "misleading")
+# SQL for what a tool may be told unasked. The score is zero only while there is no verdict.
+VOLUNTEERED = (
+    "tier != 'archive' AND (standing = 0 OR NOT EXISTS "
+    "(SELECT 1 FROM feedback WHERE memory_id = memory.id AND verdict = 'misleading' AND deleted_at IS NULL))"
+)
 # In its provenance: a person chose to keep its words as they were typed.
 UNMASKED = "unmasked"
 # What decides whether a memory is told, and what it then says.

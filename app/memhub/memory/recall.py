@@ -1,8 +1,9 @@
 """Finding memories, and saying why each was found."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated, Any, Literal
 
@@ -14,6 +15,7 @@ from memhub.core.call import Call
 from memhub.core.errors import HubError
 from memhub.core.ids import ID_LENGTH, clean_id
 from memhub.core.operation import AllProjects, Effect, operation
+from memhub.core.periods import period_in
 from memhub.memory import filters
 from memhub.memory.browse import newest
 from memhub.memory.lifecycle import successors_of
@@ -37,6 +39,11 @@ Limit = Annotated[int, Meta(ge=1, le=100), "The most to return."]
 _FEEDBACK_BOUND = 0.12
 _PIN_BONUS = 0.02
 MAX_QUERY_LENGTH = 4000
+# The words of "what did we decide?", which name no subject.
+_ASKING_BACK = re.compile(
+    r"(?i)\b(?:decid|decision|agree|sav|learn|happen|chang|remember|note|memor|sa[iy]|ma[dk]e|new|anything)\w*"
+    r"|我们?|咱们|都|做|决定|决策|保存|记[住录忆]?|学到|发生|说|有|哪些|什么|啥|事情?|[了过的吗呢]"
+)
 # How far below the limit those adjustments are looked for.
 _REORDER_MARGIN = 10
 
@@ -95,6 +102,7 @@ def recall(
 ) -> Recalled:
     """Find memories by meaning and by their words, best first.
 
+    A time in the query, such as "last week" or "昨天", narrows it.
     It looks in the project, in those that its folder holds, and among global memories; outside any project,
     everywhere. Each hit is strong or weak: a weak one is the nearest there is, and may be beside the point.
     """
@@ -102,7 +110,7 @@ def recall(
     allowed = filters.Filter(
         call.scope, all_projects, kind, tags, author, since, until, linked_to, entity, state, tier, pinned
     )
-    found, mode = search(call, query, allowed, limit, is_typing=typing)
+    found, mode = _in_its_period(call, query, allowed, limit) or search(call, query, allowed, limit, is_typing=typing)
     if not found:
         filters.mention_unknown_kind(call, kind)
     if mode == "keyword" and loaded.is_missing(call.home):
@@ -110,6 +118,18 @@ def recall(
     note_recall(call, [item.memory.id for item in found])
     viewer = Viewer(call.scope, call.translate)
     return Recalled([item.as_hit(viewer) for item in found], mode, call.scope.name)
+
+
+def _in_its_period(call: Call, query: str, allowed: filters.Filter, limit: int) -> tuple[list[Found], Mode] | None:
+    """For a query that names a time. None if nothing of that time fits it, as the words may be no time at all."""
+    period = None if allowed.since or allowed.until else period_in(query[:MAX_QUERY_LENGTH])
+    if period is None:
+        return None
+    within = replace(allowed, since=clock.stamp(period.start), until=clock.stamp(period.end))
+    if is_all_stop_words(_ASKING_BACK.sub(" ", period.rest)):
+        return search(call, "", within, limit)
+    found, mode = search(call, period.rest, within, limit)
+    return (found, mode) if any(item.ranked.is_strong for item in found) else None
 
 
 def search(

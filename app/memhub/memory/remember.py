@@ -1,21 +1,26 @@
 """Saving a memory: new, as an edit, or in place of an older one."""
 
+from contextlib import suppress
 from typing import Annotated, Any
+
+from msgspec import field
 
 from memhub.core import clock
 from memhub.core.call import Call, Scope
-from memhub.core.errors import Conflict, InvalidInput, unknown
+from memhub.core.errors import Conflict, HubError, InvalidInput, unknown
 from memhub.core.operation import Effect, RevisionRead, operation
 from memhub.memory import fields
 from memhub.memory.anchors import make_anchors
 from memhub.memory.entities import ensure_entity
 from memhub.memory.lifecycle import replace
 from memhub.memory.models import CURRENT, UNMASKED, Memory, Tier, default_tier, fingerprint
+from memhub.memory.nearest import MOST_SHOWN, nearest
 from memhub.memory.similar import Gist, judge_again, note_resemblance
 from memhub.memory.views import MemoryView, Viewer
 from memhub.projects.checkouts import note_repeated
 from memhub.projects.models import UNFILED, project_root, survivor_of
 from memhub.projects.resolve import ProjectRef, identify_named, identify_project, is_named
+from memhub.store.database import db
 
 _EDITABLE = ("text", "reason", "kind", "tags", "entity", "anchors", "expires_at", "tier", "project_id")
 
@@ -26,6 +31,8 @@ class Saved(MemoryView, kw_only=True):
     replaced: list[str]
     # Current memories that say nearly the same, and that this one may be meant to replace.
     similar: list[MemoryView]
+    # Others that are close in meaning, in any language. It may reverse one of them.
+    nearest: list[MemoryView] = field(default_factory=list)
 
 
 class Edited(MemoryView, kw_only=True):
@@ -51,8 +58,8 @@ def remember(
 ) -> Saved:
     """Save a memory.
 
-    An identical memory is not stored twice. A merely similar one is stored, and the older one is shown so
-    that you can replace it. Secrets are masked.
+    An identical memory is not stored twice. A merely similar one is stored, and the closest older ones are shown so
+    that you can replace one. Secrets are masked.
     """
     draft = Memory(
         text=fields.tidy_text(text),
@@ -72,7 +79,15 @@ def remember(
             draft.kind = outdated[0].kind
         # A changed rule must stay in every briefing, as the rule was.
         draft.tier = "core" if any(old.tier == "core" for old in outdated) else default_tier(draft.kind)
-        return _save(call, draft, outdated)
+        saved = _save(call, draft, outdated)
+    # The model must not run under the lock, as it would within another write.
+    if saved.created and not (outdated or call.is_unattended or db.connection().in_transaction):
+        with suppress(HubError):  # The memory is saved, whatever becomes of this.
+            close = call.quietly().run(nearest, saved.id).memories
+            saved.nearest = [each for each in close if all(each.id != copy.id for copy in saved.similar)][
+                : MOST_SHOWN - len(saved.similar)
+            ]
+    return saved
 
 
 @operation("memory.supersede", Effect.WRITE, lock="manual")

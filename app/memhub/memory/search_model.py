@@ -18,8 +18,7 @@ from memhub.memory.models import VECTORS
 from memhub.search import model as loaded
 from memhub.search.model_files import (
     DEFAULT_MODEL,
-    MODEL_FILE,
-    TOKENIZER_FILE,
+    files_of,
     is_complete,
     is_hub_name,
     model_folder,
@@ -71,14 +70,18 @@ def install(
 ) -> ModelStatus:
     """Fetch the search model, or take one from a folder, and use it from now on.
 
-    The default is 24 MB, from Hugging Face, and is checked against its checksum. It runs on this computer.
+    The default is a download of 220 MB from Hugging Face, which is checked against its checksum and goes on where it
+    was cut short. It runs on this computer.
     """
     chosen, chosen_folder = local.setting("search.model"), loaded.chosen_folder(call.home)
     if if_missing and (chosen_folder is None or is_complete(chosen_folder)):
         return status(call)
     model = _install(call, source or (chosen if is_hub_name(chosen) else DEFAULT_MODEL))
     with call.transaction():
-        local.put("setting:search.model", model)
+        if model == DEFAULT_MODEL and not if_missing:
+            local.remove("setting:search.model")  # So that a later default takes its place.
+        elif model != chosen:
+            local.put("setting:search.model", model)
         call.touch("installed", "model", None)
     return status(call)
 
@@ -116,25 +119,32 @@ def _has_work(call: Call) -> bool:
 
 def _install(call: Call, source: str) -> str:
     """Stage the files, prove that they work, and only then put them in place. Returns the setting's value."""
+    from filelock import FileLock
+
+    from memhub.search.download import download
+
     given = call.path(source)
     if not given.is_dir() and not is_hub_name(source):
         raise InvalidInput(
             "There is no folder {path}. Give a folder, or a name such as {name}.", path=source, name=DEFAULT_MODEL
         )
-    with tempfile.TemporaryDirectory(dir=call.home.folder("models"), prefix=".staging-") as scratch:
-        staged = Path(scratch) / "model"
+    models = call.home.folder("models")
+    # The app and a command may both be asked to, and would write the same files.
+    with FileLock(models / ".installing"), tempfile.TemporaryDirectory(dir=models, prefix=".staging-") as scratch:
+        staged, fetched = Path(scratch) / "model", models / f".download-{source.replace('/', '--')}"
         staged.mkdir()
-        if given.is_dir():
-            _copy(given, staged)
-        else:
-            from memhub.search.download import download
-
-            download(source, staged, call.progress)
+        if not given.is_dir():
+            fetched.mkdir(exist_ok=True)
+            download(source, fetched, call.progress)
+        is_default = _stage(given if given.is_dir() else fetched, staged)
+        if not given.is_dir():
+            shutil.rmtree(fetched)
         try:
             identity = loaded.load(staged).identity
         except InvalidInput as error:
             raise InvalidInput(error.template, **error.details | {"path": source}) from None
         model = f"{given.resolve().name}-{identity[:8]}" if given.is_dir() else source
+        model = DEFAULT_MODEL if is_default else model
         target = model_folder(call.home, model)
         if target.exists() or target.is_symlink():
             target.rename(Path(scratch) / new_id())
@@ -142,10 +152,19 @@ def _install(call: Call, source: str) -> str:
     return model
 
 
-def _copy(source: Path, staged: Path) -> None:
-    for name in (MODEL_FILE, TOKENIZER_FILE):
+def _stage(source: Path, staged: Path) -> bool:
+    """Says whether it was the default model, as published."""
+    from memhub.search.download import holds_default
+
+    if holds_default(source):
+        from memhub.search.granite import prepare
+
+        prepare(source, staged)
+        return True
+    for name in files_of(source):
         if not (source / name).is_file():
             raise InvalidInput(
                 "{path} has no {file}. A model's folder holds model.onnx and tokenizer.json.", path=source, file=name
             )
         shutil.copyfile(source / name, staged / name)
+    return False

@@ -20,6 +20,7 @@ from memhub.resident.changes import ChangeFeed
 from memhub.resident.jobs import JOBS
 from memhub.resident.scheduler import Scheduler
 from memhub.resident.spare import spare_home
+from memhub.search import model
 from memhub.system.app_client import AppAddress, address_path, running_app
 from memhub.system.files import write_atomically
 
@@ -69,6 +70,7 @@ class Resident:
                 url=app.url if app else self.hub.home.root,
             )
         self.hub.is_app = self._is_claimed = True
+        model.is_kept.set()
 
     def address_at(self, host: str, port: int) -> AppAddress:
         return AppAddress(os.getpid(), host, port, self.relay_key, __version__)
@@ -95,6 +97,7 @@ class Resident:
         self.scheduler.stop()
         self.relay_workers.shutdown(wait=False)
         self.hub.is_app = False
+        model.is_kept.clear()
         self._held.close()
 
     def _is_alone(self) -> bool:

@@ -10,6 +10,9 @@ from memhub.search.model_files import ADAPTER_FILE
 
 @dataclass(frozen=True)
 class Adapter:
+    # What every text's vector has in common, and every token's. It is taken out first.
+    centre: NDArray[np.float32]
+    token_centre: NDArray[np.float32]
     # A vector's product with one of these is added to it.
     for_queries: NDArray[np.float32]
     for_documents: NDArray[np.float32]
@@ -23,4 +26,5 @@ def adapter_for(model: str) -> Adapter | None:
         if stored["model"] != model:
             return None
         for_queries, for_documents = (stored["matrices"] * stored["scale"]).astype(np.float32)
-    return Adapter(for_queries, for_documents, (for_queries + for_documents) / 2)
+        centre, token_centre = stored["centres"]
+    return Adapter(centre, token_centre, for_queries, for_documents, (for_queries + for_documents) / 2)

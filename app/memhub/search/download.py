@@ -10,29 +10,29 @@ from urllib.parse import urljoin
 
 from memhub.core.call import Progress
 from memhub.core.errors import NotFound, Unavailable
-from memhub.search.model_files import DEFAULT_MODEL, MODEL_FILE, TOKENIZER_FILE
-from memhub.system.download import NETWORK_ERRORS, TIMEOUT_SECONDS, RemoteFile, fetch
+from memhub.search.model_files import DEFAULT_MODEL, MODEL_FILE, PUBLISHED_WEIGHTS, TOKENIZER_FILE
+from memhub.system.download import NETWORK_ERRORS, TIMEOUT_SECONDS, RemoteFile, fetch, is_whole
 
 # Where repositories keep each file; the smallest form first.
 _CANDIDATES = {
     TOKENIZER_FILE: ("tokenizer.json",),
     MODEL_FILE: ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx"),
 }
-DEFAULT_FILES = {
-    TOKENIZER_FILE: ("da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0", 711_661),
-    MODEL_FILE: ("afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1", 22_972_370),
+_DEFAULT_REVISION = "d0638e6c9b1f30388df3fd3187951b547c422883"
+_DEFAULT_FILES = {
+    TOKENIZER_FILE: ("4f2842d568e2724370aec203652a42ac783c7937f8347a1a2cc7506d71f1582f", 25_301_672),
+    PUBLISHED_WEIGHTS: ("f3ea88b230492811046145513710e76b4cc8c2ad49e8708da0e7247e548903be", 194_889_568),
 }
-_DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 
 
 def download(model: str, folder: Path, progress: Progress) -> None:
-    """Put the model's two files in `folder`. `HF_ENDPOINT` names a mirror."""
-    base = f"{os.environ.get('HF_ENDPOINT', 'https://huggingface.co').rstrip('/')}/{model}/resolve"
+    """Put the model's two files in `folder`, going on from what is there. `HF_ENDPOINT` names a mirror."""
     try:
-        files = {name: _locate(base, model, name) for name in _CANDIDATES}
+        files = _default_files() if model == DEFAULT_MODEL else {name: _locate(model, name) for name in _CANDIDATES}
         done, total = 0, sum(file.size for file in files.values())
         for name, file in files.items():
-            fetch(file, folder / name, lambda received: progress(done + received, total))  # noqa: B023 - used at once
+            if not is_whole(file, folder / name):
+                fetch(file, folder / name, lambda received: progress(done + received, total))  # noqa: B023 - used at once
             done += file.size
     except NETWORK_ERRORS as error:
         raise Unavailable(
@@ -42,11 +42,23 @@ def download(model: str, folder: Path, progress: Progress) -> None:
         ) from None
 
 
-def _locate(base: str, model: str, name: str) -> RemoteFile:
-    if model == DEFAULT_MODEL:
-        return RemoteFile(f"{base}/{_DEFAULT_REVISION}/{_CANDIDATES[name][0]}", *DEFAULT_FILES[name])
+def holds_default(folder: Path) -> bool:
+    """Whether the folder has the default model's files, exactly as they were published."""
+    return all(is_whole(file, folder / name) for name, file in _default_files().items())
+
+
+def _default_files() -> dict[str, RemoteFile]:
+    base = f"{_base(DEFAULT_MODEL)}/{_DEFAULT_REVISION}"
+    return {name: RemoteFile(f"{base}/{name}", *known) for name, known in _DEFAULT_FILES.items()}
+
+
+def _base(model: str) -> str:
+    return f"{os.environ.get('HF_ENDPOINT', 'https://huggingface.co').rstrip('/')}/{model}/resolve"
+
+
+def _locate(model: str, name: str) -> RemoteFile:
     for candidate in _CANDIDATES[name]:
-        url = f"{base}/main/{candidate}"
+        url = f"{_base(model)}/main/{candidate}"
         if headers := _head(url):
             checksum = (headers["X-Linked-Etag"] or headers["ETag"] or "").removeprefix("W/").strip('"')
             return RemoteFile(url, checksum, int(headers["X-Linked-Size"] or headers["Content-Length"] or 0))

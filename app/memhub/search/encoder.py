@@ -10,16 +10,14 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import numpy as np
 import onnxruntime
-import tokenizers
 from numpy.typing import NDArray
 
 from memhub.core.errors import InvalidInput
 from memhub.search.adapter import adapter_for
-from memhub.search.glossary import explained
-from memhub.search.model_files import MODEL_FILE, TOKENIZER_FILE, identity, model_checksum
+from memhub.search.model_files import MAX_TOKENS, MODEL_FILE, identity, model_checksum
+from memhub.search.tokenizer import DefaultTokenizer, tokenizer_in
 from memhub.search.tokens import STOP_WORDS
 
-MAX_TOKENS = 256
 _UNRELATED_SAMPLES = ("The oven is hot.", "Which train goes north?", "Compile the parser.", "She plays the cello.")
 _CHINESE_SAMPLE = "缓存过期之后需要重新部署数据库"
 
@@ -39,9 +37,10 @@ class Encoder:
     """A sentence model that gives a vector for each token. Safe to share between threads."""
 
     def __init__(self, folder: Path) -> None:
+        self._last: tuple[str, Encoded] | None = None
         try:
             self._load(folder)
-            unrelated = np.array([self.encode(text).mean for text in _UNRELATED_SAMPLES])
+            unrelated = np.array([self.encode_document(text).mean for text in _UNRELATED_SAMPLES])
             self.dimensions: int = unrelated.shape[1]
         except Exception as error:  # noqa: BLE001 - both libraries raise plain Exception for a bad file
             raise InvalidInput(
@@ -62,29 +61,37 @@ class Encoder:
         options.log_severity_level = 4
         self._session = onnxruntime.InferenceSession(str(folder / MODEL_FILE), options, ["CPUExecutionProvider"])
         self._inputs = [item.name for item in self._session.get_inputs()]
-        tokenizers.set_max_threads(1)
-        self._tokenizer = tokenizers.Tokenizer.from_file(str(folder / TOKENIZER_FILE)).compile()
-        self._special = np.array([id for id, token in self._tokenizer.added_tokens.items() if token.special])
+        self._tokenizer = tokenizer_in(folder)
         self._adapter = adapter_for(model_checksum(folder))
         self.identity = identity(folder)
 
     def encode(self, text: str) -> Encoded:
-        """The model's own vectors, with neither glossary nor adapter."""
+        """The model's own vectors, without the adapter."""
+        if (last := self._last) and last[0] == text:  # A new memory is a query first, and then a document.
+            return last[1]
         # One text at a time: a quantised model's output depends on what else is in its batch.
-        limit = tokenizers.Truncation(MAX_TOKENS)
-        ids = np.array([self._tokenizer.encode(text[: MAX_TOKENS * 16], padding=None, truncation=limit).ids], np.int64)
+        ids = np.array([self._tokenizer.encode(text[: MAX_TOKENS * 16])], np.int64)
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         vectors = self._session.run(None, {name: given[name] for name in self._inputs})[0][0]
-        is_word = (ids[0][:, None] != self._special).all(axis=1)
-        return Encoded(_unit(vectors.mean(axis=0)), ids[0][is_word].astype(np.uint32), _unit(vectors[is_word, :]))
+        is_word = (ids[0][:, None] != self._tokenizer.special).all(axis=1)
+        # The default model was trained to sum a text up in its first token.
+        whole = vectors[0] if isinstance(self._tokenizer, DefaultTokenizer) else vectors.mean(axis=0)
+        encoded = Encoded(unit(whole), ids[0][is_word].astype(np.uint32), unit(vectors[is_word, :]))
+        self._last = (text, encoded)
+        return encoded
 
     def encode_query(self, text: str) -> Encoded:
-        encoded = self.encode(text)
-        return _moved(encoded, self._adapter.for_queries, self._adapter.for_tokens) if self._adapter else encoded
+        return self._adapted(self.encode(text), is_query=True)
 
     def encode_document(self, text: str) -> Encoded:
-        encoded = self.encode(explained(text))
-        return _moved(encoded, self._adapter.for_documents, self._adapter.for_tokens) if self._adapter else encoded
+        return self._adapted(self.encode(text), is_query=False)
+
+    def _adapted(self, encoded: Encoded, *, is_query: bool) -> Encoded:
+        if not (adapter := self._adapter):
+            return encoded
+        whole, vectors = encoded.mean - adapter.centre, encoded.vectors - adapter.token_centre
+        whole += whole @ (adapter.for_queries if is_query else adapter.for_documents)
+        return Encoded(unit(whole), encoded.tokens, unit(vectors + vectors @ adapter.for_tokens))
 
     def calibrated(self, cosine: float) -> float:
         """Rescaled so that unrelated texts score about 0, whichever the model: some score everything above 0.7."""
@@ -106,11 +113,6 @@ class Encoder:
         return weight < (len(letters) - len(foreign)) / 2
 
 
-def _moved(encoded: Encoded, for_mean: Floats, for_tokens: Floats) -> Encoded:
-    mean, vectors = encoded.mean, encoded.vectors
-    return Encoded(_unit(mean + mean @ for_mean), encoded.tokens, _unit(vectors + vectors @ for_tokens))
-
-
-def _unit(vectors: Floats) -> Floats:
-    unit: Floats = (vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)).astype(np.float32)
-    return unit
+def unit(vectors: Floats) -> Floats:
+    units: Floats = (vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)).astype(np.float32)
+    return units

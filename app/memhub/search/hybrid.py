@@ -10,7 +10,7 @@ from memhub.search.encoder import Encoded, Encoder, Floats
 from memhub.search.index import Partitions
 from memhub.search.keywords import Accept, KeywordMatch, KeywordQuery, take_accepted
 from memhub.search.matrix import Matrix, matrix_of
-from memhub.search.ranking import SHORTLIST, Ranked, is_strong
+from memhub.search.ranking import SHORTLIST, Closeness, Ranked, is_strong
 from memhub.search.vectors import Packed, VectorIndex, pack
 
 _SHORTLIST_SHARE = 0.2
@@ -18,9 +18,11 @@ _STOP_WORD_WEIGHT = 0.2
 _NO_WORDS = KeywordMatch()
 # The model splits a name such as getUserById where no one would, so it cannot be left to find one.
 _EXACT_NAME_BONUS = 0.75
+# One word means too little to the model, and whoever types one is after the word itself.
+_ONE_WORD_BONUS = 1.5
 # When no document agrees with the query's tokens this well, the query is a paraphrase, and the meaning of the
 # whole text says more than its tokens: up to this many times as much.
-_GOOD_AGREEMENT, _PARAPHRASE_WEIGHT = 0.5, 3.0
+_GOOD_AGREEMENT, _PARAPHRASE_WEIGHT = 0.6, 1.5
 # A few documents say little about what is typical, so statistics start from this many imagined unrelated ones.
 _PRIOR_DOCUMENTS, _PRIOR_SPREAD = 8, 0.08
 
@@ -63,15 +65,21 @@ class HybridSearch:
         weights = meaning.token_weights * np.where(self._encoder.is_filler(query.tokens), _STOP_WORD_WEIGHT, 1)
         agreements = self._token_agreements(query, weights.astype(np.float32), shortlist)
         scores = _final_scores(shortlist, first, meaning.z_scores, agreements)
-        if exact := [index for index, seq in enumerate(shortlist) if seq in matches and matches[seq].is_exact]:
-            scores[exact] += _EXACT_NAME_BONUS
-            scores -= max(scores.max() - 1, 0)
+        for index, match in enumerate(matches.get(seq, _NO_WORDS) for seq in shortlist):
+            if keywords.is_one_word and match.coverage > 0.99:
+                scores[index] += _ONE_WORD_BONUS
+            if match.is_exact:
+                scores[index] += _EXACT_NAME_BONUS
+        scores -= max(scores.max(initial=0) - 1, 0)
         ranked = []
         for seq, score in zip(shortlist, scores.tolist(), strict=True):
-            match, closeness = matches.get(seq, _NO_WORDS), None
+            item = Ranked(seq, score, False, matches.get(seq, _NO_WORDS))
             if seq in agreements and seq in meaning.cosines:
-                closeness = (self._encoder.calibrated(meaning.cosines[seq]) + agreements[seq]) / 2
-            ranked.append(Ranked(seq, score, is_strong(match, closeness, self._partitions.documents), match, closeness))
+                cosine, agreement = self._encoder.calibrated(meaning.cosines[seq]), agreements[seq]
+                item.closeness = Closeness(cosine, meaning.z_scores[seq], agreement, query.mean, meaning.means[seq])
+                item.similarity = (cosine + agreement) / 2
+            item.is_strong = is_strong(item.keywords, item.similarity, self._partitions.documents)
+            ranked.append(item)
         return sorted(ranked, key=lambda item: (-item.score, -item.seq))
 
     def _encode_waiting(self, likely: list[int], accept: Accept) -> None:
@@ -126,6 +134,7 @@ class _Meaning:
     ) -> None:
         self.cosines: dict[int, float] = {}
         self.z_scores: dict[int, float] = {}
+        self.means: dict[int, Floats] = {}
         self._query = query.mean
         rows = matrix.rows_on(partitions)
         sample = matrix.sample(rows)
@@ -149,6 +158,7 @@ class _Meaning:
         self.add(seqs[found >= 0].tolist(), matrix.means(found[found >= 0]))
 
     def add(self, seqs: list[int], means: Floats) -> None:
+        self.means |= zip(seqs, means, strict=True)
         self.cosines |= zip(seqs, (means @ self._query).tolist(), strict=True)
         self.z_scores |= zip(seqs, ((self._distinctive(means) - self._centre) / self._spread).tolist(), strict=True)
 

@@ -46,6 +46,7 @@ class KeywordQuery:
     def __init__(self, index: KeywordIndex, text: str, partitions: Partitions, *, is_typing: bool = False) -> None:
         self._index, self._partitions = index, partitions
         self.asked = query_terms(text)[: _MAX_TERMS * 4] if partitions.documents else []
+        self.is_one_word = len(text.split()) == 1 and len(self.asked) <= 4
         frequencies = {term: index.frequency(term, partitions) for term in self.asked}
         self.terms = [self._term(term, count, term) for term, count in frequencies.items() if count]
         unknown = [term for term, count in frequencies.items() if not count]

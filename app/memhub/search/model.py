@@ -18,6 +18,10 @@ _BLAS_THREADS = "OPENBLAS_NUM_THREADS"
 _lock = threading.Lock()
 # At most one entry, by identity: the model, or why it would not load.
 _held: dict[str, "Encoder | HubError"] = {}
+# The app keeps its model. With it closed, every tool's server would keep one too, so those let go when idle.
+_IDLE_SECONDS = 20
+_letting_go: list[threading.Timer] = []
+is_kept = threading.Event()
 
 
 def chosen_folder(home: Home) -> Path | None:
@@ -54,9 +58,19 @@ def encoder(home: Home) -> "Encoder | None":
             except HubError as error:
                 _held[key] = error
         found = _held[key]
+        if not (is_kept.is_set() or isinstance(found, HubError)):
+            _let_go_later()
     if isinstance(found, HubError):
         raise found.with_traceback(None)
     return found
+
+
+def _let_go_later() -> None:
+    while _letting_go:
+        _letting_go.pop().cancel()
+    _letting_go.append(timer := threading.Timer(_IDLE_SECONDS, release))
+    timer.daemon = True
+    timer.start()
 
 
 def problem(home: Home) -> HubError | None:

@@ -7,9 +7,12 @@ from pathlib import Path
 
 from memhub.core.paths import Home, typed_path
 from memhub.core.settings import SETTINGS
-from memhub.search import glossary
 
 MODEL_FILE, TOKENIZER_FILE = "model.onnx", "tokenizer.json"
+# The default model has these in place of a tokenizer.json, and is published with its weights in the last.
+VOCABULARY_FILE, WEIGHTS_FILE, PUBLISHED_WEIGHTS = "vocabulary.bin", "weights.bin", "model.safetensors"
+# How much of a text a model reads.
+MAX_TOKENS = 256
 DEFAULT_MODEL: str = SETTINGS["search.model"].default
 NO_MODEL = "none"
 # Where an installer's build keeps the default model.
@@ -26,17 +29,23 @@ def model_folder(home: Home, model: str) -> Path:
     return home.root / "models" / (model.replace("/", "--") if is_hub_name(model) else typed_path(model))
 
 
+def files_of(folder: Path) -> tuple[str, ...]:
+    """The files of the model in a folder. The first two tell it from any other."""
+    is_default = (folder / VOCABULARY_FILE).exists()
+    return (MODEL_FILE, VOCABULARY_FILE, WEIGHTS_FILE) if is_default else (MODEL_FILE, TOKENIZER_FILE)
+
+
 def is_complete(folder: Path | None) -> bool:
-    return folder is not None and all((folder / name).is_file() for name in (MODEL_FILE, TOKENIZER_FILE))
+    return folder is not None and all((folder / name).is_file() for name in files_of(folder))
 
 
 def identity(folder: Path) -> str:
     """Names all that decides a text's vectors. Those of two identities cannot be compared, so an index notes whose."""
-    return "-".join((model_checksum(folder), _current_checksum(ADAPTER_FILE), glossary.VERSION))
+    return f"{model_checksum(folder)}-{_current_checksum(ADAPTER_FILE)}"
 
 
 def model_checksum(folder: Path) -> str:
-    return "-".join(_current_checksum(folder / name) for name in (MODEL_FILE, TOKENIZER_FILE))
+    return "-".join(_current_checksum(folder / name) for name in files_of(folder)[:2])
 
 
 def _current_checksum(path: Path) -> str:

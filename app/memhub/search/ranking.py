@@ -4,13 +4,26 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Any, NamedTuple
 
 from memhub.search.keywords import Accept, KeywordMatch, KeywordQuery
 
 SHORTLIST = 100
 # The share of the query's words that makes a match strong: with no model to ask, and whatever the model says.
 _STRONG_COVERAGE, _CONCLUSIVE_COVERAGE = 0.5, 0.75
-_STRONG_SIMILARITY, _SMALL_STORE, _CHANCE_SPREAD = 0.25, 50, 0.06
+_STRONG_SIMILARITY, _SMALL_STORE, _CHANCE_SPREAD = 0.21, 50, 0.06
+
+
+class Closeness(NamedTuple):
+    """What the model says of one document and the query."""
+
+    cosine: float
+    # The same, in standard deviations above the other documents'.
+    z_score: float
+    # How well the query's tokens are each matched by one of the document's.
+    agreement: float
+    query: Any
+    document: Any
 
 
 @dataclass
@@ -22,6 +35,7 @@ class Ranked:
     keywords: KeywordMatch = field(default_factory=KeywordMatch)
     # How close the meanings are, from about 0 to 1; None where no model had a say.
     similarity: float | None = None
+    closeness: Closeness | None = None
 
 
 def is_strong(match: KeywordMatch, similarity: float | None = None, documents: int = 0) -> bool:

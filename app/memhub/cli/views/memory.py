@@ -16,7 +16,7 @@ def show_remember(saved: Result) -> Iterator[str]:
     yield f"{'Saved' if saved['created'] else 'Already known:'} [{saved['id']}] {where}."
     if saved["replaced"]:
         yield f"It replaces {plain(saved['replaced'])}."
-    for older in saved["similar"]:
+    for older in saved["similar"] + saved["nearest"]:
         yield f"It resembles {memory_entry(older, length=200)}"
         yield f"  If that is outdated: memhub memory settle {saved['id']} {older['id']}"
 

@@ -1,0 +1,48 @@
+"""The memories that the prompt hook volunteers: few, and mostly none."""
+
+from memhub.briefing import prompt_queries
+from memhub.core.call import Call
+from memhub.memory.filters import Filter
+from memhub.memory.models import KEYWORDS, VOLUNTEERED, Memory
+from memhub.memory.recall import Found, search
+from memhub.search import model
+from memhub.search.model_files import VOCABULARY_FILE, files_of
+from memhub.store import local
+
+CANDIDATES = 5
+# By the setting `briefing.matches`: the most to tell, and how likely to be useful each must be.
+_LIMITS = {"usual": (2, 0.23), "few": (1, 0.4)}
+
+
+def worth_telling(call: Call, prompt: str, allowed: Filter) -> list[Found]:
+    """Best first. What the conversation has been told is not left out here, so that nothing worse takes its place."""
+    setting, prompt = local.setting("briefing.matches"), prompt_queries.typed_part(prompt)
+    if setting == "off" or not prompt_queries.has_subject(prompt):
+        return []
+    most, least = _LIMITS[setting]
+    best: dict[int, tuple[float, Found]] = {}
+    for query in (prompt, *prompt_queries.key_sentences(prompt)):
+        found = candidates(call, query, allowed)
+        for hit, chance in zip(found, _chances(call, query, found, allowed), strict=True):
+            if chance >= max(least, best.get(hit.memory.seq, (0, hit))[0]):
+                best[hit.memory.seq] = (chance, hit)
+    return [hit for _, hit in sorted(best.values(), key=lambda pair: -pair[0])[:most]]
+
+
+def candidates(call: Call, query: str, allowed: Filter) -> list[Found]:
+    found = search(call, query, allowed, 2 * CANDIDATES)[0]
+    # A prompt that is an id finds its memory in any state and project.
+    passing = allowed.accept(
+        [hit.memory.seq for hit in found if Memory.count(f"seq = ? AND {VOLUNTEERED}", hit.memory.seq)]
+    )
+    return [hit for hit in found if hit.memory.seq in passing][:CANDIDATES]
+
+
+def _chances(call: Call, query: str, found: list[Found], allowed: Filter) -> list[float]:
+    folder = model.chosen_folder(call.home)
+    if found and folder and VOCABULARY_FILE in files_of(folder) and all(hit.ranked.closeness for hit in found):
+        from memhub.briefing.usefulness import chances
+
+        return chances(query, found, KEYWORDS.partitions(allowed.partition_names).documents)
+    # The judge knows only the default model's vectors. Without them, a strong match that is about the best must do.
+    return [hit.ranked.score if hit.ranked.is_strong and hit.ranked.score > 0.8 else 0 for hit in found]

@@ -1,0 +1,70 @@
+"""What hooks say when a memory changes, is doubted, or is in the tool's own instruction file."""
+
+import json
+
+import pytest
+
+from memhub.hooks.answers import answer
+from tests.support.programs import git
+
+RULE = "Releases leave on Tuesdays"
+
+
+@pytest.fixture
+def shop(tmp_path):
+    git(tmp_path, "init", "-q", "shop")
+    return tmp_path / "shop"
+
+
+@pytest.fixture
+def rule(user, shop):
+    return user.at(shop)("memory.remember", text=RULE, kind="constraint")["id"]
+
+
+@pytest.fixture
+def told(hub, shop):
+    def run(hook, prompt="ok, continue", session="one", client="claude-code"):
+        said = answer(hub, hook, client, {"session_id": session, "cwd": str(shop), "prompt": prompt}, None)
+        return json.loads(said)["hookSpecificOutput"]["additionalContext"] if said else ""
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("operation", "arguments", "words"),
+    [
+        ("edit", {"text": "Releases leave on Mondays"}, "Now reads: [{id}] Releases leave on Mondays"),
+        ("supersede", {"text": "Releases leave on Mondays"}, "[{id}] is replaced by: "),
+        ("revoke", {}, "[{id}] was withdrawn"),
+        ("forget", {}, "[{id}] was withdrawn"),
+    ],
+)
+def test_a_conversation_hears_once_that_what_it_was_told_has_changed(user, rule, told, operation, arguments, words):
+    assert RULE in told("session-start")
+    assert told("prompt") == ""
+    user(f"memory.{operation}", **(arguments | {"id": rule} if arguments else {"ids": [rule]}))
+    correction = told("prompt")
+    assert words.format(id=rule) in correction and "Tuesdays" not in correction
+    assert told("prompt") == told("prompt", session="another") == ""
+
+
+def test_a_change_to_anything_but_its_words_is_no_correction(user, rule, told):
+    told("session-start")
+    user("memory.pin", ids=[rule])
+    user("memory.edit", id=rule, tags=["release"])
+    assert told("prompt") == ""
+
+
+def test_a_misleading_memory_is_not_volunteered_until_it_is_confirmed(user, agent, shop, rule, told):
+    agent("memory.feedback", id=rule, verdict="misleading")
+    assert RULE not in told("session-start") + told("prompt", "When do releases leave, on Tuesdays?")
+    assert [each["id"] for each in user.at(shop)("memory.stale")["memories"]] == [rule]
+    user("memory.confirm", id=rule)
+    assert RULE in told("session-start", session="later")
+
+
+def test_a_tool_is_not_told_what_its_own_file_says(shop, rule, told):
+    (shop / "CLAUDE.md").write_text(f"# Rules\n\n- **{RULE}.**\n")
+    (shop / "AGENTS.md").write_text(f"- It is not true that {RULE}\n")
+    assert RULE not in told("session-start") + told("prompt", "When do releases leave, on Tuesdays?")
+    assert RULE in told("session-start", client="codex")
