@@ -9,11 +9,11 @@ from platformdirs import user_config_path
 _replaced: dict[str, str | None] = {}
 
 
-def confine(folder: Path) -> None:
+def confine(folder: Path, **more: str) -> None:
     """Call it before the toolkit loads. The graphics driver and fontconfig keep caches too."""
     if sys.platform != "linux":
         return
-    variables = {"XDG_CACHE_HOME": str(folder / "cache")}
+    variables = {"XDG_CACHE_HOME": str(folder / "cache"), **more}
     # Reading the desktop's settings makes dconf create a file, even for a user who has none to read.
     if not (user_config_path("dconf") / "user").exists():
         variables["GSETTINGS_BACKEND"] = os.environ.get("GSETTINGS_BACKEND", "memory")

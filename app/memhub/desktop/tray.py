@@ -30,7 +30,7 @@ def load_toolkit(home: Home) -> None:
         shutil.rmtree(temporary, ignore_errors=True)  # An app that was killed left its own.
         temporary.mkdir()
         tempfile.tempdir = str(temporary)  # pystray hands the panel its picture as a temporary file.
-        toolkit.confine(folder)
+        toolkit.confine(folder, GDK_GL="disable")  # A menu has no use for the graphics driver, which is large.
         system.borrow_gtk_bindings()
         import pystray
         from gi.repository import Gtk
