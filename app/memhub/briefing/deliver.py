@@ -8,8 +8,7 @@ from typing import Annotated
 
 from msgspec import Struct, structs
 
-from memhub.briefing import conversations, corrections, work
-from memhub.briefing.matches import worth_telling
+from memhub.briefing import conversations, work
 from memhub.briefing.models import Conversation
 from memhub.briefing.own_files import OwnFiles
 from memhub.briefing.sections import chosen_memories
@@ -90,7 +89,7 @@ def prompt(
     briefing = compose(call) if is_due else None
     # While nothing can be noted, news would come with every prompt, so it waits.
     news = _news(call) if has_arrived and not briefing else None
-    changed = _corrections(call, known) if has_arrived and not briefing else None
+    changed = _corrections(call, known) if has_arrived and known.served and not briefing else None
     parts = [part for part in (briefing, changed, news) if part and part.text]
     served = {*known.served, *(id for part in parts for id in part.ids)}
     parts.append(_matches(call, text, served, MAX_CHARACTERS - sum(size(f"{part.text}\n\n") for part in parts)))
@@ -98,7 +97,7 @@ def prompt(
         return HookText()
     delivery = _briefing_delivery(call, briefing) if briefing else work.delivery_of(call, news.ids if news else [])
     delivery.served += [*(changed.ids if changed else []), *parts[-1].ids]
-    delivery.as_of, delivery.is_correction = as_of, changed is not None
+    delivery.as_of, delivery.is_correction = as_of, changed is not None or not known.served
     return HookText("\n\n".join(part.text for part in parts if part.text), delivery=delivery)
 
 
@@ -127,6 +126,8 @@ def _news(call: Call) -> Selection:
 
 
 def _corrections(call: Call, known: Conversation) -> Selection:
+    from memhub.briefing import corrections
+
     with reading():
         request = Request(call, own_memories(call.scope), _PROMPT_BUDGET)
         more = "More has changed: recall what you rely on."
@@ -140,6 +141,8 @@ def _briefing_delivery(call: Call, briefing: Selection) -> Delivery:
 
 
 def _matches(call: Call, text: str, served: set[str], room: int) -> Selection:
+    from memhub.briefing.matches import worth_telling  # It loads the search, which a briefing does without.
+
     allowed = own_memories(call.scope)
     with reading():
         new = [hit.memory for hit in worth_telling(call, text, allowed) if hit.memory.id not in served]

@@ -115,32 +115,32 @@ def _forget(run: Run, arguments: dict[str, Any]) -> str:
 TOOLS = (
     Tool(
         "remember",
-        "Save one decision, preference, constraint or lesson to the memory that all the user's AI tools share. "
+        "Save one decision, preference or lesson to the memory that all the user's AI tools share. "
         "Use it when the user says to remember, corrects you, or settles something a later session should know. "
         "Skip secrets, progress notes and what the code already shows.",
         "write",
         _remember,
         {
-            "text": string("One statement that stands on its own."),
+            "text": string("One self-contained statement."),
             "reason": string("Why, if known."),
             "kind": string("decision, preference, constraint, correction, lesson, procedure or note"),
             "tags": strings(),
             "project": string("Default: this folder's. 'global' if true of every project."),
-            "replaces": strings("Ids of memories this makes outdated."),
+            "replaces": strings("Ids that this makes outdated."),
             "files": strings("Files it describes."),
-            "expires": string("Like 2d, if it holds only for now."),
+            "expires": string("Like 2d, if it is temporary."),
             **RETRY_KEY,
         },
         required=("text",),
     ),
     Tool(
         "recall",
-        "Search the memory that all the user's AI tools share. Use it before starting a task, choosing an "
+        "Search the memory shared by the user's AI tools. Use it before starting a task, choosing an "
         "approach, or asking the user something they may have settled already.",
         "read",
         _recall,
         {
-            "query": string("A question, name or path; an id gives the full text."),
+            "query": string("Any words; an id gives the full text."),
             "project": string("Default: this folder's, plus global. 'all' for every project."),
             "limit": integer("1-100, default 5."),
             "kind": string(),
