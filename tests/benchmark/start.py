@@ -47,7 +47,8 @@ def _measure_hook(bench, home, hook, start_peer):
 
     hook_time, _ = medians(ROUNDS, run_hook, lambda _: peer_times.append(_start_and_list(start_peer)[0]))
     assert any(printed), f"The {hook} hook never had anything to say"
-    bench.compare(f"The {hook} hook, against server-memory's start", hook_time, statistics.median(peer_times), 1)
+    target = 0.5 if hook == "prompt" else 1
+    bench.compare(f"The {hook} hook, against server-memory's start", hook_time, statistics.median(peer_times), target)
 
 
 def _start_and_list(start):
