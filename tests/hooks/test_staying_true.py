@@ -68,3 +68,13 @@ def test_a_tool_is_not_told_what_its_own_file_says(shop, rule, told):
     (shop / "AGENTS.md").write_text(f"- It is not true that {RULE}\n")
     assert RULE not in told("session-start") + told("prompt", "When do releases leave, on Tuesdays?")
     assert RULE in told("session-start", client="codex")
+
+
+def test_a_tool_s_own_file_takes_nothing_out_of_the_snapshots_that_it_causes(user, agent, hub, user_home):
+    (user_home / ".codex").mkdir()
+    (user_home / ".codex/AGENTS.md").write_text(f"- {RULE}\n")
+    user.remember(RULE, project="global", pinned=True)
+    draft = user.remember("A draft", project="global")
+    user("briefing.refresh")
+    agent("memory.forget", ids=[draft])
+    assert RULE in (hub.home.root / "MEMORY.md").read_text(encoding="utf-8")

@@ -143,10 +143,10 @@ def _briefing_delivery(call: Call, briefing: Selection) -> Delivery:
 def _matches(call: Call, text: str, served: set[str], room: int) -> Selection:
     from memhub.briefing.matches import worth_telling  # It loads the search, which a briefing does without.
 
-    allowed = own_memories(call.scope)
+    allowed, own_files = own_memories(call.scope), OwnFiles(call)
     with reading():
         new = [hit.memory for hit in worth_telling(call, text, allowed) if hit.memory.id not in served]
-        seqs = [memory.seq for memory in new if not OwnFiles(call).say(memory.text)]
+        seqs = [memory.seq for memory in new if not own_files.say(memory.text)]
         section = chosen_memories("matches", "Related to this prompt", seqs)
         request = Request(call, allowed, min(room, _PROMPT_BUDGET), limit=len(seqs))
         return select(request, f"# From MemHub\n{REFERENCE}", [section])

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from memhub.core.call import Call
@@ -22,12 +23,18 @@ _MOST_BYTES = 32 * 1024
 
 class OwnFiles:
     def __init__(self, call: Call) -> None:
-        in_project, in_home = _FILES.get(call.caller.name, ((), ()))
-        paths = [Path(call.scope.root, name) for name in in_project] if call.scope.root else []
-        self._lines = ""
+        self._call = call
+
+    @cached_property
+    def _lines(self) -> str:
+        """Read when first asked about, since most prompts bring no memory."""
+        in_project, in_home = _FILES.get(self._call.caller.name, ((), ()))
+        root, lines = self._call.scope.root, ""
+        paths = [Path(root, name) for name in in_project] if root else []
         for path in (*paths, *(Path.home() / name for name in in_home)):
             with suppress(OSError), path.open("rb") as file:
-                self._lines += _bare(file.read(_MOST_BYTES).decode(errors="replace"))
+                lines += _bare(file.read(_MOST_BYTES).decode(errors="replace"))
+        return lines
 
     def say(self, text: str) -> bool:
         """As whole lines, so that "use tabs" is not found in "never use tabs"."""

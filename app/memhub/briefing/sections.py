@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from memhub.agent_text import as_quoted, memory_entry
-from memhub.briefing.own_files import OwnFiles
 from memhub.briefing.selector import MAX_COUNTED, Item, Offer, Request, Section
 from memhub.core import clock
 from memhub.memory.filters import Filter
@@ -40,12 +39,11 @@ def _memory_items(request: Request, seqs: Sequence[int]) -> Iterator[Item]:
     """These memories as entries, in the order given, loaded as they are asked for."""
     viewer = Viewer(request.allowed.scope)
     is_mixed = request.allowed.partition_names is None or bool(request.allowed.scope.member_ids)
-    own_files = OwnFiles(request.call) if seqs else None
     for start in range(0, len(seqs), _BATCH):
         memories = Memory.numbered(seqs[start : start + _BATCH])
         newer = {older: id for id, older in undecided(memory.id for memory in memories) if _is_current(id)}
         for memory in memories:
-            if own_files and own_files.say(memory.text):
+            if request.own_files and request.own_files.say(memory.text):
                 continue
             fields = viewer.fields(memory) | {"newer": newer.get(memory.id)}
             entry = memory_entry(fields, length=request.item_length, show_project=is_mixed)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from msgspec import Struct
 
+from memhub.briefing.own_files import OwnFiles
 from memhub.core.call import Call
 from memhub.memory.filters import Filter
 from memhub.projects.facts import RepositoryFacts
@@ -30,6 +31,8 @@ class Request:
     repository: RepositoryFacts | None = None
     # The most items in all.
     limit: int = MAX_COUNTED
+    # What the reader loads by itself, if the reader is a tool.
+    own_files: OwnFiles | None = None
 
     @property
     def item_length(self) -> int:

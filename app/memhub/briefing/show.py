@@ -6,6 +6,7 @@ from msgspec import Struct, structs
 
 from memhub.briefing import work
 from memhub.briefing.models import Conversation
+from memhub.briefing.own_files import OwnFiles
 from memhub.briefing.sections import SECTIONS
 from memhub.briefing.selector import REFERENCE, Request, Selection, select
 from memhub.core.call import Call, Scope
@@ -57,7 +58,9 @@ def compose(call: Call) -> Selection:
     repository = current_facts(call, call.scope) if call.scope.project_id else None
     about = f" for project {call.scope.name}" if call.scope.project_id else ""
     with reading():
-        request = Request(call, own_memories(call.scope), local.setting("briefing.budget"), repository)
+        request = Request(
+            call, own_memories(call.scope), local.setting("briefing.budget"), repository, own_files=OwnFiles(call)
+        )
         sections = [SECTIONS[0], *work.sections(call), *SECTIONS[1:]]
         return select(request, f"# MemHub briefing{about}\n{REFERENCE}", sections)
 
