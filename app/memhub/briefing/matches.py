@@ -6,7 +6,7 @@ from memhub.memory.filters import Filter
 from memhub.memory.models import KEYWORDS, VOLUNTEERED, Memory
 from memhub.memory.recall import Found, search
 from memhub.search import model
-from memhub.search.model_files import VOCABULARY_FILE, files_of
+from memhub.search.model_files import is_default_in
 from memhub.store import local
 
 CANDIDATES = 5
@@ -40,7 +40,7 @@ def candidates(call: Call, query: str, allowed: Filter) -> list[Found]:
 
 def _chances(call: Call, query: str, found: list[Found], allowed: Filter) -> list[float]:
     folder = model.chosen_folder(call.home)
-    if found and folder and VOCABULARY_FILE in files_of(folder) and all(hit.ranked.closeness for hit in found):
+    if found and folder and is_default_in(folder) and all(hit.ranked.closeness for hit in found):
         from memhub.briefing.usefulness import chances
 
         return chances(query, found, KEYWORDS.partitions(allowed.partition_names).documents)

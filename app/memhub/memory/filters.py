@@ -14,7 +14,7 @@ from memhub.memory.models import CURRENT, KINDS, Tier, partition_name
 from memhub.projects.models import all_projects
 from memhub.store.database import sql
 from memhub.store.labels import find_ref
-from memhub.store.records import to_json
+from memhub.store.records import marks, to_json
 
 Shown = Literal["active", "expired", "archived", "superseded", "revoked", "all"]
 
@@ -118,7 +118,7 @@ class Filter:
 def in_projects(scope: Scope, column: str = "project_id") -> tuple[str, list[Any]]:
     """SQL for what is global or in one of the scope's projects, and its values."""
     ids = scope.project_ids[1:]
-    return f"({column} IS NULL OR {column} IN ({', '.join('?' for _ in ids)}))", ids
+    return f"({column} IS NULL OR {column} IN ({marks(ids)}))", ids
 
 
 def mention_unknown_project(call: Call) -> None:

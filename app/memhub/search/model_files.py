@@ -29,10 +29,13 @@ def model_folder(home: Home, model: str) -> Path:
     return home.root / "models" / (model.replace("/", "--") if is_hub_name(model) else typed_path(model))
 
 
+def is_default_in(folder: Path) -> bool:
+    return (folder / VOCABULARY_FILE).exists()
+
+
 def files_of(folder: Path) -> tuple[str, ...]:
     """The files of the model in a folder. The first two tell it from any other."""
-    is_default = (folder / VOCABULARY_FILE).exists()
-    return (MODEL_FILE, VOCABULARY_FILE, WEIGHTS_FILE) if is_default else (MODEL_FILE, TOKENIZER_FILE)
+    return (MODEL_FILE, VOCABULARY_FILE, WEIGHTS_FILE) if is_default_in(folder) else (MODEL_FILE, TOKENIZER_FILE)
 
 
 def is_complete(folder: Path | None) -> bool:

@@ -5,7 +5,7 @@ from pathlib import Path
 import msgspec
 
 from memhub.search.granite import NO_TOKEN, Vocabulary
-from memhub.search.model_files import MAX_TOKENS, TOKENIZER_FILE, VOCABULARY_FILE, files_of
+from memhub.search.model_files import MAX_TOKENS, TOKENIZER_FILE, VOCABULARY_FILE, is_default_in
 
 
 class DefaultTokenizer:
@@ -41,4 +41,4 @@ class AnyTokenizer:
 
 
 def tokenizer_in(folder: Path) -> DefaultTokenizer | AnyTokenizer:
-    return DefaultTokenizer(folder) if VOCABULARY_FILE in files_of(folder) else AnyTokenizer(folder)
+    return DefaultTokenizer(folder) if is_default_in(folder) else AnyTokenizer(folder)
