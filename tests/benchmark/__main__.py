@@ -26,7 +26,13 @@ PARTS = (
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.benchmark", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; default: all")
-    parser.add_argument("--locomo", type=lambda path: Path(path).resolve(), help="LoCoMo's JSON file")
+    files = {
+        "--locomo": "LoCoMo's JSON file",
+        "--faq": "Python's FAQ with its translations, as JSON",
+        "--prompts": "labelled prompts, in place of data/prompts.json",
+    }
+    for flag, text in files.items():
+        parser.add_argument(flag, type=lambda path: Path(path).resolve(), help=text)
     parser.add_argument("--no-model", action="store_true", help="measure the screens with keyword search alone")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):

@@ -45,8 +45,9 @@ def bilingual():
     return [{"en": (row[1], row[0]), "zh": (row[3], row[2])} for row in rows]
 
 
-def python_faq():
-    return json.loads((DATA / "python-faq.json").read_bytes())["pairs"]
+def prompts(path=None):
+    """`projects`, each with its `memories`, `prompts` and `later` statements; and `turns`."""
+    return json.loads((path or DATA / "prompts.json").read_bytes())
 
 
 class Filler:

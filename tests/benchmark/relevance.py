@@ -18,12 +18,16 @@ def run(bench):
     with running_app(home), mcp_server(home) as server:
         _prompts(bench, home, server)
         _across_languages(bench, home, server, "Coding", corpora.bilingual(), _CODING)
-        _across_languages(bench, home, server, "Python's FAQ", corpora.python_faq(), _FAQ)
+        if bench.options.faq:
+            pairs = json.loads(bench.options.faq.read_bytes())["pairs"]
+            _across_languages(bench, home, server, "Python's FAQ", pairs, _FAQ)
+        else:
+            print("Python's FAQ was left out: name its file with --faq.")
 
 
 def _prompts(bench, home, server):
     told, reversals = [], []
-    for project in json.loads((corpora.DATA / "prompts.json").read_bytes())["projects"]:
+    for project in corpora.prompts(bench.options.prompts)["projects"]:
         folder = bench.scratch / project["name"]
         (folder / ".git").mkdir(parents=True)
         ids = {}
