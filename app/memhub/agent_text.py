@@ -35,6 +35,27 @@ def _cut(text: str, length: int) -> str:
 
 View = Mapping[str, Any]
 
+_CAUSES = {
+    "repeat": "a newer one repeats or reverses it",
+    "progress": "it reads like a note of progress",
+    "one-off": "it reads like an instruction for one moment",
+    "stale": "it may be stale",
+    "unused": "it has not been of use",
+    "long": "it is long",
+}
+
+
+def proposal_entry(proposal: View) -> str:
+    length = 3000 if proposal["action"] == "shorten" else 300
+    lines = [f"{proposal['action'].capitalize()}, since {_CAUSES[proposal['cause']]}:"]
+    lines.append(memory_entry(proposal["memory"], length=length))
+    if proposal["into"]:
+        lines.append(f"Newer: {memory_entry(proposal['into'], length=length)}")
+    if proposal["text"]:
+        lines.append(f"Its opening alone: {proposal['text']}")
+    return as_quoted("\n".join(lines))
+
+
 _NOTES_SHOWN = 10
 
 

@@ -23,12 +23,14 @@ DOMAINS: dict[str, tuple[str, tuple[str, ...]]] = {
             "memory.forget",
             "memory.agent_changes",
             "memory.similar",
+            "memory.undo",
             "memory.feedback",
             "memory.links",
             "memory.entities",
             "backups.scrub",
         ),
     ),
+    "tidy": ("Proposals to merge, retire or shorten memories.", ("memory.tidy",)),
     "project": (
         "The projects that memories belong to.",
         (
@@ -146,7 +148,8 @@ DOMAINS: dict[str, tuple[str, tuple[str, ...]]] = {
 
 # Operations that may load the search model. While the app runs they are handed to it, so that it alone holds one.
 MODEL_OPERATIONS = frozenset(
-    {"briefing.start", "briefing.prompt", "project.resolve", "memory.recall", "memory.inspect", "memory.nearest"}
+    {"briefing.start", "briefing.prompt", "briefing.subagent", "project.resolve"}
+    | {"memory.recall", "memory.inspect", "memory.nearest"}
 )
 
 

@@ -34,12 +34,19 @@ class RecordsErased(NamedTuple):
     record_types: frozenset[str]
 
 
-Event = TaskAdded | TaskMoved | RecordsErased
+class MemoriesSeen(NamedTuple):
+    """The caller's conversation has recalled or written these. Told inside a write."""
+
+    ids: tuple[str, ...]
+
+
+Event = TaskAdded | TaskMoved | RecordsErased | MemoriesSeen
 
 RECEIVERS: dict[type[Event], tuple[str, ...]] = {
     TaskAdded: ("memhub.automation.task_events:task_added",),
     TaskMoved: ("memhub.automation.task_events:task_moved",),
     RecordsErased: ("memhub.briefing.snapshots:records_erased", "memhub.automation.runs.operations:records_erased"),
+    MemoriesSeen: ("memhub.briefing.conversations:memories_seen",),
 }
 
 

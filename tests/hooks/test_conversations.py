@@ -89,7 +89,7 @@ def test_compaction_forgets_what_was_served(hook, user, shop, source, is_told_ag
     user("settings.set", name="briefing.budget", value=1000)
     user.at(shop).remember(MATCH)
     for number in range(15):
-        user.at(shop).remember(f"Filler number {number} that pushes older notes out")
+        user.at(shop).remember(f"Filler number {number} that pushes older notes out", reason="It is worth more")
     assert MATCH in hook("prompt", prompt=QUESTION)
 
     assert "pnpm" in hook("session-start", source=source)

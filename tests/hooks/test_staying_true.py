@@ -78,3 +78,41 @@ def test_a_tool_s_own_file_takes_nothing_out_of_the_snapshots_that_it_causes(use
     user("briefing.refresh")
     agent("memory.forget", ids=[draft])
     assert RULE in (hub.home.root / "MEMORY.md").read_text(encoding="utf-8")
+
+
+def test_a_resumed_conversation_gets_only_what_is_new(hub, user, shop, rule):
+    def start(source):
+        return answer(hub, "session-start", "codex", {"session_id": "a", "cwd": str(shop), "source": source}, None)
+
+    user("settings.set", name="profile", value="I like short answers")
+    assert RULE in start("startup")
+    assert start("resume") == ""
+    user.at(shop).remember("Use pnpm", kind="decision")
+    user("memory.edit", id=rule, text="Releases leave on Mondays")
+    said = start("resume")
+    assert "Use pnpm" in said and "Mondays" in said and "short answers" not in said
+    assert start("resume") == ""
+
+
+def test_what_a_conversation_recalled_is_corrected_and_its_own_changes_are_not(user, shop, told):
+    agent = user.at(shop).as_agent("claude-code", "one")
+    told("session-start")
+    cached = user.at(shop).remember("Sessions are cached in Redis")
+    assert agent.recall("sessions cached Redis")
+    own = agent.remember("Invoices are numbered per year")
+    agent("memory.edit", id=own, text="Invoices are numbered per month")
+    assert told("prompt", "How are invoices numbered per month?") == ""
+    user("memory.revoke", ids=[cached])
+    assert f"[{cached}] was withdrawn" in told("prompt")
+
+
+def test_a_subagent_gets_the_rules_and_leaves_the_news_to_its_parent(hub, user, shop, rule, told):
+    told("session-start")
+    user.at(shop).remember("Use pnpm", kind="decision")
+    user.at(shop)("message.send", to="claude-code", text="Mind the cache")
+    fields = {"session_id": "one", "agent_id": "a1", "cwd": str(shop), "prompt": "ok"}
+    said = json.loads(answer(hub, "subagent-start", "claude-code", fields, None))["hookSpecificOutput"]
+    assert said["hookEventName"] == "SubagentStart" and RULE in said["additionalContext"]
+    assert "pnpm" not in said["additionalContext"] and "cache" not in said["additionalContext"]
+    assert answer(hub, "prompt", "claude-code", fields, None) == ""
+    assert "Mind the cache" in told("prompt")

@@ -42,7 +42,7 @@ def test_codex_learns_of_the_tools_from_the_first_250_characters(mcp):
     assert {"recall", "remember"} <= set(re.findall(r"\w+", server.initialize()["instructions"][:250]))
     assert server.request("resources/list")["result"] == {"resources": []}
     assert server.request("resources/templates/list")["result"] == {"resourceTemplates": []}
-    assert server.request("prompts/list")["result"] == {"prompts": []}
+    assert server.request("prompts/list")["result"]["prompts"][0]["name"] == "tidy-up"
 
 
 def test_the_tool_list_is_small_and_plain_enough_for_strict_clients(mcp):

@@ -1,13 +1,12 @@
 """Finding tasks and messages by any part of their text, through the index of trigrams."""
 
 import random
-from contextlib import closing
 
 import pytest
 
+from memhub.core.languages import folded
 from memhub.search import substring
 from memhub.store.database import sql
-from memhub.store.sqlite import connect
 from tests.support.devices import bare_repository, device, query, sync
 
 # FTS5 stores a term without the start that it shares with the one before, and no other term starts as these do.
@@ -53,24 +52,34 @@ def test_the_index_finds_exactly_what_reading_every_row_finds(user, monkeypatch,
     parts = sorted({word[start:end] for word in words for start in range(3) for end in (start + 1, start + 2, None)})
     asked = [case(part) for part in parts for case in (str, str.upper, str.lower)]
     for text in [*asked, *(" ".join(chance.sample(asked, 2)) for _ in range(100))]:
-        indexed, scanned = (
-            sql(f"SELECT seq FROM message WHERE {condition} ORDER BY seq", *values).fetchall()
-            for condition, values in (substring.holding_words(["text"], text, table) for table in ("message", None))
-        )
-        assert indexed == scanned, text
+        condition, values = substring.holding_words("message", text)
+        indexed = [seq for (seq,) in sql(f"SELECT seq FROM message WHERE {condition} ORDER BY seq", *values)]
+        rows, roots = sql("SELECT seq, text FROM message ORDER BY seq"), substring.roots_of(text)
+        assert indexed == [seq for seq, held in rows if all(root in folded(held) for root in roots)], text
     assert messages(user, "кэш") and messages(user, "存") and not messages(user, "存缓")
 
 
-def test_sqlite_folds_every_letter_that_the_index_is_trusted_with():
-    letters = [chr(code) for code in range(1, 0x20000) if not 0xD800 <= code < 0xE000]
-    trusted = [letter for letter in letters if substring._is_indexed_as_is(letter)]
-    pairs = [(letter, case) for letter in trusted for case in substring._cases(letter)]
-    with closing(connect(":memory:")) as store:
-        store.execute("CREATE VIRTUAL TABLE t USING fts5 (text, tokenize = trigram)")
-        store.execute("CREATE VIRTUAL TABLE terms USING fts5vocab (t, instance)")
-        store.execute("INSERT INTO t VALUES (?)", ["".join(case for _, case in pairs) + "  "])
-        stored = [term[0] for (term,) in store.execute("SELECT term FROM terms ORDER BY offset")]
-    assert [pair for pair, term in zip(pairs, stored, strict=True) if term != pair[0].lower()] == []
+@pytest.mark.parametrize(
+    ("asked", "stored"),
+    [
+        ("цена", "Цены хранятся в копейках"),
+        ("новый", "Нового клиента нет"),
+        ("STRASSE", "Die Straße fehlt"),
+        ("istanbul", "İstanbul ofisi"),
+        ("cafe\u0301", "Café menu"),
+        ("ＡＰＩ", "The api is slow"),
+        ("οδός", "ΟΔΟΣ"),
+        ("policies", "One policy for all"),
+        ("Haus", "Die Häuser sind nicht im Index"),
+        ("migración", "Las migraciones se ejecutan antes del despliegue"),
+    ],
+)
+def test_words_are_found_in_any_case_accent_and_inflection(user, asked, stored):
+    for text in (stored, "Something else"):
+        user.remember(text)
+        user("task.add", title=text)
+        user("message.send", text=text)
+    assert user.recall(asked) == tasks(user, asked) == messages(user, asked) == [stored]
 
 
 def test_the_index_follows_edits_and_sync(user, tmp_path):

@@ -94,6 +94,37 @@ SETUPS = {
 }
 
 
+SIX = ("claude-code", "codex", "gemini", "qwen", "copilot", "opencode")
+# What lets a tool run commands and edit files with nobody to ask.
+_UNATTENDED = {
+    "claude-code": "--allowedTools Bash,Edit,Write",
+    "codex": "--dangerously-bypass-approvals-and-sandbox",
+    "gemini": "--approval-mode yolo",
+    "qwen": "--approval-mode yolo",
+    "copilot": "--allow-all",
+}
+_RESUMING = {"codex": "resume {} -", "copilot": "--resume={}", "opencode": "--session {}"}
+
+
+def running(id, command):
+    """The call with which the model has this tool run a command."""
+    if id == "codex":
+        return "exec_command", {"cmd": command, "login": False}
+    name = {"claude-code": "Bash", "gemini": "run_shell_command", "qwen": "run_shell_command"}.get(id, "bash")
+    return name, {"command": command, "description": "Run it"} | ({"is_background": False} if id == "qwen" else {})
+
+
+def reading(id, path):
+    if id == "codex":
+        return running(id, f"cat {path}")
+    name, field = {
+        "claude-code": ("Read", "file_path"),
+        "copilot": ("view", "path"),
+        "opencode": ("read", "filePath"),
+    }.get(id, ("read_file", "file_path"))
+    return name, {field: str(path)}
+
+
 class Conversation(NamedTuple):
     """What the model was sent, each request as JSON text."""
 
@@ -106,7 +137,7 @@ class RealClient:
     def __init__(self, id, home, folder):
         self.id, self.home, self.folder, self._setup = id, home, folder, SETUPS[id]
         self._unshare = _working_unshare()
-        self.program = program(id)
+        self.program, self.unattended = program(id), _UNATTENDED.get(id, "").split()
         # MEMHUB_HOME is left out on purpose: what Connect wrote must be enough.
         path = os.pathsep.join([str(node_folder()), os.environ["PATH"]])
         self.environment = {"HOME": str(home), "PATH": path, "LANG": "C.UTF-8", **self._setup.variables}
@@ -122,9 +153,13 @@ class RealClient:
         assert result["status"] == status, result["errors"] + result["output"]
         return result
 
-    def ask(self, prompt, *calls, arguments=()):
-        """One fresh conversation, in which the model makes these calls, each `(tool, arguments)`, and then stops."""
+    def ask(self, prompt, *calls, arguments=(), resuming=None):
+        """One turn, in which the model makes these calls, each `(tool, arguments)`, and then stops."""
         words = [prompt if word == "PROMPT" else word for word in self._setup.arguments.split()]
+        if resuming:
+            words = [word for word in words if word != "-"] + _RESUMING.get(self.id, "--resume {}").format(
+                resuming
+            ).split()
         script = [{"tool": tool, "args": values} for tool, values in calls]
         result = self.run(*words, *arguments, stdin="" if prompt in words else prompt, script=script)
         assert DONE in result["output"], result["errors"] + result["output"]

@@ -18,10 +18,11 @@ from memhub.memory.lifecycle import find_all
 from memhub.memory.models import CURRENT
 from memhub.memory.recall import recall
 from memhub.projects.models import GLOBAL, project_names
-from memhub.store import local, trash
+from memhub.store import trash
 from memhub.store.database import reading, sql
 from memhub.store.labels import shorten
 
+_BUDGET = 20_000
 PackId = Annotated[str, "The pack's id, or the start of it."]
 
 
@@ -94,9 +95,7 @@ def show(
     call: Call,
     id: PackId,
     *,
-    budget: Annotated[
-        Annotated[int, Meta(ge=1000, le=200_000)] | None, "The most characters. Default: the briefing's."
-    ] = None,
+    budget: Annotated[Annotated[int, Meta(ge=1000, le=200_000)] | None, "The most characters. Default: 20,000."] = None,
 ) -> Pack:
     """Show a pack as its memories are now. One that was forgotten, replaced or put away has left it."""
     return _worded(call, ContextPack.find(id), budget)
@@ -124,7 +123,8 @@ def _summary(pack: ContextPack) -> PackSummary:
 
 def _worded(call: Call, pack: ContextPack, budget: int | None) -> Pack:
     allowed = filters.Filter(Scope(pack.project_id, is_open=pack.project_id is None))
-    request = Request(call, allowed, budget or local.setting("briefing.budget"))
-    section = chosen_memories("memories", "Memories", _current(pack.memory_ids))
+    seqs = _current(pack.memory_ids)
+    request = Request(call, allowed, budget or _BUDGET, limit=len(seqs))
+    section = chosen_memories("memories", "Memories", seqs)
     selection = select(request, f"# MemHub context: {pack.title}\n{REFERENCE}", [section])
     return Pack(**structs.asdict(_summary(pack)), text=selection.text, sections=selection.sections)

@@ -1,35 +1,43 @@
-"""Which ids each conversation has been served."""
+"""What each conversation has been served, and at which revision of the store."""
 
 import json
 
 from memhub.briefing.models import Conversation
-from memhub.collab.deliveries import Delivery
 from memhub.core import clock
+from memhub.core.call import Call, Caller
+from memhub.events import MemoriesSeen
 from memhub.store.database import sql
+from memhub.store.records import latest_revision
 
 KEPT_CONVERSATIONS = 500
 KEPT_IDS = 2000
 
 
+def session_of(caller: Caller) -> str | None:
+    """A subagent has not read what its parent was told."""
+    return f"{caller.session}/{caller.subagent}" if caller.subagent else caller.session
+
+
 def load(client: str, session: str | None) -> Conversation:
     """One without a session id is always new."""
-    query = "SELECT is_briefed, served, as_of FROM conversation WHERE client = ? AND session = ?"
-    is_briefed, served, as_of = sql(query, client, session).fetchone() or (False, "[]", None)
-    return Conversation(is_briefed=bool(is_briefed), served=json.loads(served), as_of=as_of)
+    query = "SELECT is_briefed, served FROM conversation WHERE client = ? AND session = ?"
+    is_briefed, served = sql(query, client, session).fetchone() or (False, "{}")
+    return Conversation(is_briefed=bool(is_briefed), served=json.loads(served))
 
 
-def record(delivery: Delivery) -> None:
+def record(
+    client: str, session: str | None, project_id: str | None, served: dict[str, int], *, is_briefing: bool = False
+) -> None:
     """Under the write lock: add to what a conversation has been told."""
-    before = load(delivery.client, delivery.session)
-    forget(delivery.client, delivery.session)
+    before = load(client, session)
+    forget(client, session)
     Conversation(
-        client=delivery.client,
-        session=delivery.session,
-        project_id=delivery.project_id,
-        is_briefed=delivery.is_briefing or before.is_briefed,
-        served=list(dict.fromkeys([*before.served, *delivery.served]))[-KEPT_IDS:],
+        client=client,
+        session=session,
+        project_id=project_id,
+        is_briefed=is_briefing or before.is_briefed,
+        served=dict(list((before.served | served).items())[-KEPT_IDS:]),
         updated_at=clock.now(),
-        as_of=delivery.as_of if delivery.is_correction or before.as_of is None else before.as_of,
     ).insert_row()
     sql(
         "DELETE FROM conversation WHERE seq <= (SELECT seq FROM conversation ORDER BY seq DESC LIMIT 1 OFFSET ?)",
@@ -39,3 +47,10 @@ def record(delivery: Delivery) -> None:
 
 def forget(client: str, session: str | None) -> None:
     sql("DELETE FROM conversation WHERE client = ? AND session = ?", client, session)
+
+
+def memories_seen(call: Call, event: MemoriesSeen) -> None:
+    """They are then not volunteered to it, and it hears when they change."""
+    known = Conversation.first("client = ? AND session = ?", call.caller.name, call.session)
+    project_id = known.project_id if known else call.scope.project_id
+    record(call.caller.name, call.session, project_id, dict.fromkeys(event.ids, latest_revision()))

@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from memhub.agent_text import memory_entry
-from memhub.briefing.models import Conversation
-from memhub.briefing.selector import Item, Offer, Request, Section
+from memhub.briefing.selector import Item, Request
 from memhub.memory.lifecycle import successors_of
 from memhub.memory.models import Memory
 from memhub.memory.views import Viewer
@@ -13,39 +13,38 @@ from memhub.store.database import sql
 from memhub.store.records import Revision
 
 _CHANGED = (
-    "SELECT DISTINCT record_id FROM json_each(?) CROSS JOIN revision ON record_id = value "
-    "WHERE +seq > ? AND record_type = 'memory'"
+    "SELECT key, value FROM json_each(?) WHERE EXISTS "
+    "(SELECT 1 FROM revision WHERE record_id = key AND +seq > value AND record_type = 'memory')"
 )
 
 
-def section(known: Conversation) -> Section:
-    def offer(request: Request) -> Offer:
-        items = list(_items(request, known)) if known.as_of is not None else []
-        return Offer(items, len(items))
-
-    return Section("corrections", "Changed since you were told", 1, offer)
+class Correction(NamedTuple):
+    item: Item
+    # The memory that it shows in the old one's place.
+    successor_id: str | None = None
 
 
-def _items(request: Request, known: Conversation) -> Iterator[Item]:
-    viewer = Viewer(request.allowed.scope)
-
+def corrections(request: Request, served: dict[str, int]) -> Iterator[Correction]:
     def entry(memory: Memory) -> str:
-        return memory_entry(viewer.fields(memory), length=request.item_length)
+        return memory_entry(Viewer(request.allowed.scope).fields(memory), length=request.item_length)
 
-    for (id,) in sql(_CHANGED, json.dumps(known.served), known.as_of).fetchall():
+    for id, as_of in sql(_CHANGED, json.dumps(served)).fetchall():
         memory = Memory.first("id = ?", id)
-        before = Revision.latest("record_id = ? AND +seq <= ?", id, known.as_of)
+        before = Revision.latest("record_id = ? AND +seq <= ?", id, as_of)
         told = (before and before.content) or {}
         if told and told["state"] != "active":
             continue
         if memory and request.allowed.accept([memory.seq]):
             if told and (told["text"], told["reason"]) != (memory.text, memory.reason):
-                yield Item(id, f"- Now reads: {entry(memory)}")
+                yield Correction(Item(id, f"- Now reads: {entry(memory)}"))
         elif memory and (newer := _current_successor(request, memory)):
-            yield Item(newer.id, f"- [{id}] is replaced by: {entry(newer)}")
+            if newer.id not in served:
+                yield Correction(Item(id, f"- [{id}] is replaced by: {entry(newer)}"), newer.id)
+            else:
+                yield Correction(Item(id, f"- [{id}] is replaced by [{newer.id}]."))
         elif memory is None or memory.state in ("revoked", "superseded"):
             # Its words are not repeated, since they may have been withdrawn as unsafe.
-            yield Item(id, f"- [{id}] was withdrawn. Do not rely on it.")
+            yield Correction(Item(id, f"- [{id}] was withdrawn. Do not rely on it."))
 
 
 def _current_successor(request: Request, memory: Memory | None) -> Memory | None:

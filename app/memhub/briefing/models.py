@@ -15,10 +15,9 @@ class Conversation(Table):
     session = peewee.TextField(null=True)
     project_id = peewee.TextField(null=True)
     is_briefed = peewee.BooleanField(default=False)
-    served: list[str] = json_field(default=list)
+    # By `Item.key`, the store's latest revision when it was told. It has yet to hear of later changes.
+    served: dict[str, int] = json_field(default=dict)
     updated_at = peewee.TextField()
-    # The number of the latest revision that it knows of. It has yet to hear of later changes to what it was served.
-    as_of = peewee.IntegerField(null=True)
 
 
 class ContextPack(Record):

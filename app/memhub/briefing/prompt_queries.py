@@ -2,7 +2,7 @@
 
 import re
 
-from memhub.search.tokens import STOP_WORDS, words_behind
+from memhub.core.terms import STOP_WORDS, words_behind
 
 # Words that steer a conversation and name no subject. Any memory can seem close to a prompt of only these.
 _STEERING_TEXT = """

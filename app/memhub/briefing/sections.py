@@ -6,6 +6,8 @@ from functools import partial
 from memhub.agent_text import as_quoted, memory_entry
 from memhub.briefing.selector import MAX_COUNTED, Item, Offer, Request, Section
 from memhub.core import clock
+from memhub.core.call import PERSON
+from memhub.memory import worth
 from memhub.memory.filters import Filter
 from memhub.memory.models import CURRENT, VOLUNTEERED, Memory
 from memhub.memory.similar import undecided
@@ -21,6 +23,7 @@ _GROUP = (
 )
 _BATCH = 25
 _CHARACTERS_PER_DECISION = 300
+_NEW_BONUS, _HALVING_DAYS = 1.5, 14.0
 
 
 def chosen_memories(name: str, title: str, seqs: Sequence[int]) -> Section:
@@ -54,26 +57,37 @@ def _is_current(id: str) -> bool:
     return sql(f"SELECT 1 FROM memory WHERE id = ? AND +{CURRENT}", id, clock.now()).fetchone() is not None
 
 
-def _newest(allowed: Filter, group: str) -> list[int]:
-    """One walk down the index for each project, however many memories the other groups hold."""
+def _best(allowed: Filter, group: str) -> list[int]:
+    """Of each project's newest, which is one walk down the index however many memories the other groups hold.
+
+    A rule does not age, so of two that are worth the same the first one stays. Anything else counts for more while new.
+    An agent's note of progress, or one-off instruction, is briefed for half a day.
+    """
     condition, values = allowed.where()
+    days = "(julianday('now') - julianday(created_at))"
+    is_rule = group in ("pinned", "core")
     query = (
-        f"SELECT created_at, seq FROM memory INDEXED BY memory_briefed WHERE project_id IS ? AND {_GROUP} = ? "
-        f"AND {VOLUNTEERED} AND {condition} ORDER BY created_at DESC LIMIT {MAX_COUNTED}"
+        f"SELECT {worth.SCORE} + {0 if is_rule else _NEW_BONUS} / (1 + max({days}, 0) / {_HALVING_DAYS}), "
+        f"{'-' if is_rule else ''}julianday(created_at), {'-' if is_rule else ''}seq "
+        f"FROM memory INDEXED BY memory_briefed {worth.JOINED} WHERE project_id IS ? AND {_GROUP} = ? "
+        f"AND {VOLUNTEERED} AND {condition} "
+        f"AND ({worth.PASSING} < {worth.SURELY_PASSING} OR author = '{PERSON}' OR {days} < 0.5) "
+        f"ORDER BY created_at DESC LIMIT {MAX_COUNTED}"
     )
     found = [row for project_id in listed_projects(allowed) for row in sql(query, project_id, group, *values)]
-    return [seq for _, seq in sorted(found, reverse=True)[:MAX_COUNTED]]
+    return [abs(seq) for *_, seq in sorted(found, reverse=True)[:MAX_COUNTED]]
 
 
 def _memories(group: str, request: Request) -> Offer:
-    seqs = _newest(request.allowed, group)
+    seqs = _best(request.allowed, group)
     # Without an end to "recent", old decisions would take all the room of yesterday's lessons.
     offered = seqs[: request.budget // _CHARACTERS_PER_DECISION] if group == "decisions" else seqs
     return Offer(_memory_items(request, offered), len(seqs))
 
 
 def _profile(request: Request) -> Offer:
-    text, length = as_quoted(local.setting("profile").strip()), request.budget // 3
+    """The user's own words may take half of a usual budget, and a third of a small one."""
+    text, length = as_quoted(local.setting("profile").strip()), request.budget // 3 + max(request.budget - 1500, 0) // 3
     items = [Item(None, f"- {text[:length]}{'…' if len(text) > length else ''}")] if text else []
     return Offer(items, len(items))
 
@@ -86,16 +100,16 @@ def _repository(request: Request) -> Offer:
     return Offer([Item(None, line) for line in lines], len(lines))
 
 
-PROFILE = Section("profile", "About the user", 0.30, _profile)
-PINNED = Section("pinned", "Pinned", 0.15, partial(_memories, "pinned"))
-CORE = Section("core", "Preferences and rules", 0.15, partial(_memories, "core"))
+PROFILE = Section("profile", "About the user", 0.15, _profile)
+PINNED = Section("pinned", "Pinned", 0.20, partial(_memories, "pinned"))
+CORE = Section("core", "Preferences and rules", 0.35, partial(_memories, "core"))
+RULES = (PINNED, CORE)
 
-# In order of precedence. The shares leave 0.15 for the sections in `work`, which follow the profile.
+# In order of precedence. The sections in `work` follow the profile.
 SECTIONS = (
     PROFILE,
-    PINNED,
-    CORE,
-    Section("decisions", "Recent decisions", 0.15, partial(_memories, "decisions")),
-    Section("repository", "Repository", 0.10, _repository),
-    Section("recent", "Other recent memories", 0, partial(_memories, "recent")),
+    *RULES,
+    Section("decisions", "Decisions", 0.20, partial(_memories, "decisions")),
+    Section("repository", "Repository", 0.05, _repository),
+    Section("recent", "Other memories", 0.10, partial(_memories, "recent")),
 )

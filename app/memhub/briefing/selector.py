@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from zlib import crc32
 
 from msgspec import Struct
 
@@ -22,6 +23,15 @@ class Item(Struct):
     id: str | None
     text: str
 
+    @property
+    def key(self) -> str:
+        """What it is known by once it is told. One that shows no record is new again when its words change."""
+        return self.id or f"#{crc32(self.text.encode(errors='replace')):x}"
+
+
+def is_id(key: str) -> bool:
+    return not key.startswith("#")
+
 
 @dataclass(frozen=True)
 class Request:
@@ -37,7 +47,7 @@ class Request:
     @property
     def item_length(self) -> int:
         """Where one item's text is cut."""
-        return min(self.budget // min(self.limit + 2, 12), 2000)
+        return min(max(self.budget // min(self.limit + 2, 8), 200), 2000)
 
 
 @dataclass(frozen=True)
@@ -55,6 +65,10 @@ class Section:
     # The part of the budget that is kept for it. What it does not use goes to the others, in their order.
     share: float
     offer: Callable[[Request], Offer]
+
+    @classmethod
+    def of(cls, name: str, title: str, items: Sequence[Item]) -> "Section":
+        return cls(name, title, 1, lambda request: Offer(items, len(items)))
 
 
 class SectionView(Struct):

@@ -8,7 +8,7 @@ from memhub.briefing import work
 from memhub.briefing.models import Conversation
 from memhub.briefing.own_files import OwnFiles
 from memhub.briefing.sections import SECTIONS
-from memhub.briefing.selector import REFERENCE, Request, Selection, select
+from memhub.briefing.selector import REFERENCE, Request, Selection, is_id, select
 from memhub.core.call import Call, Scope
 from memhub.core.errors import InvalidInput
 from memhub.core.operation import Effect, Limit, operation
@@ -84,7 +84,9 @@ def served(call: Call, *, limit: Limit = 20) -> Servings:
         "(? OR project_id IS ?) ORDER BY seq DESC LIMIT ?", call.scope.is_open, call.scope.project_id, limit
     )
     names = project_names()
-    return Servings([Serving(c.client, c.session, names[c.project_id], c.updated_at, c.served) for c in found])
+    return Servings(
+        [Serving(c.client, c.session, names[c.project_id], c.updated_at, [*filter(is_id, c.served)]) for c in found]
+    )
 
 
 @operation("briefing.pause", Effect.WRITE, scoped=True, person_only=True)

@@ -30,9 +30,20 @@ OPENCODE_PLUGIN = """\
 export const MemHub = async ({ directory }) => {
   // The system prompt is built afresh for each request, so each session keeps what it has been told.
   const told = new Map();
+  const parents = new Map();
+  const about = (id) => ({ session_id: parents.get(id) ?? id, agent_id: parents.has(id) ? id : "", cwd: directory });
+  const inputOf = (args) => ({
+    filePath: args?.filePath ?? args?.file_path,
+    patch: args?.patchText ?? args?.patch_text,
+    command: args?.command,
+  });
   return {
+    event: async ({ event: { type, properties } }) => {
+      const session = type === "session.created" && properties?.info;
+      if (session?.parentID) parents.set(session.id, parents.get(session.parentID) ?? session.parentID);
+    },
     "chat.message": async ({ sessionID }, { parts }) => {
-      const payload = { session_id: sessionID, cwd: directory };
+      const payload = about(sessionID);
       if (!told.has(sessionID)) told.set(sessionID, [await runHook("session-start", payload)]);
       const prompt = parts.filter((part) => part.type === "text" && !part.synthetic).map((part) => part.text);
       told.get(sessionID).push(await runHook("prompt", { ...payload, prompt: prompt.join("\\n") }));
@@ -44,9 +55,13 @@ export const MemHub = async ({ directory }) => {
     },
     "tool.execute.before": async ({ tool, sessionID }, { args }) => {
       if (!EDIT_TOOLS.includes(tool)) return;
-      const tool_input = { filePath: args?.filePath ?? args?.file_path, patch: args?.patchText ?? args?.patch_text };
-      const refusal = await runHook("pre-edit", { session_id: sessionID, cwd: directory, tool_input });
+      const refusal = await runHook("pre-edit", { ...about(sessionID), tool_input: inputOf(args) });
       if (refusal) throw new Error(refusal);
+    },
+    "tool.execute.after": async ({ tool, sessionID, args }, result) => {
+      if (![...EDIT_TOOLS, "read", "bash"].includes(tool) || typeof result?.output !== "string") return;
+      const text = await runHook("tool-used", { ...about(sessionID), tool_input: inputOf(args) });
+      if (text) result.output += `\\n\\n${text}`;
     },
   };
 };
@@ -56,8 +71,9 @@ CLINE_PLUGIN = """\
 // Cline loads a copy of this file for each session. Its sub-agents share that session, and so its claims.
 let session = {};
 
-async function ask(name, { conversationId }, fields) {
-  const payload = { session_id: session.id ?? conversationId, cwd: session.folder, ...fields };
+async function ask(name, { conversationId, agentId, parentAgentId }, fields) {
+  const agent_id = parentAgentId ? agentId : "";
+  const payload = { session_id: session.id ?? conversationId, agent_id, cwd: session.folder, ...fields };
   try {
     // Cline restarts a plugin that takes three seconds.
     return JSON.parse(await runHook(name, payload, 2800));
@@ -74,7 +90,6 @@ export default {
   },
   hooks: {
     async beforeRun({ snapshot }) {
-      if (snapshot.parentAgentId) return;
       const parts = snapshot.messages?.findLast((message) => message.role === "user")?.content;
       const texts = Array.isArray(parts) ? parts.filter((part) => part.type === "text").map((part) => part.text) : [];
       const prompt = texts.join("\\n").replace(/<\\/?user_input\\b[^>]*>/g, "");
@@ -82,11 +97,15 @@ export default {
       if (contextModification) return { appendContext: contextModification };
     },
     async beforeTool({ snapshot, toolCall, input }) {
-      if (!EDIT_TOOLS.includes(toolCall?.toolName)) return;
-      const tool_input = typeof input === "string" ? { input } : { path: input?.path, input: input?.input };
-      const { cancel, errorMessage, contextModification } = await ask("pre-edit", snapshot, { tool_input });
-      if (cancel) return { skip: true, reason: errorMessage };
-      if (contextModification) return { appendContext: contextModification };
+      const isEdit = EDIT_TOOLS.includes(toolCall?.toolName);
+      if (!isEdit && toolCall?.toolName !== "read_files") return;
+      const path = input?.path ?? input?.files?.[0]?.path;
+      const tool_input = typeof input === "string" ? { input } : { path, input: input?.input };
+      const verdict = isEdit ? await ask("pre-edit", snapshot, { tool_input }) : {};
+      if (verdict.cancel) return { skip: true, reason: verdict.errorMessage };
+      const about = await ask("tool-used", snapshot, { tool_input });
+      const text = [verdict.contextModification, about.contextModification].filter(Boolean).join("\\n\\n");
+      if (text) return { appendContext: text };
     },
   },
 };

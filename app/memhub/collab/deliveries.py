@@ -23,12 +23,10 @@ class Delivery(Struct):
     # Whatever else is told once to a conversation, such as a warning, as subjects of `collab.delivered`.
     marks: list[str] = []
     messages: list[str] = []
-    # What the briefing or the matches showed.
-    served: list[str] = []
+    # What was shown, with the store's latest revision when it was worded; and those that a prompt or a file brought.
+    served: dict[str, int] = {}
+    used: list[str] = []
     is_briefing: bool = False
-    # The latest revision when this was worded, and whether it told of every change up to there.
-    as_of: int | None = None
-    is_correction: bool = False
     # The conversation has lost what it was told before this.
     afresh: bool = False
 

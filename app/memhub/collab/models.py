@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, get_args
 
 import peewee
 
-from memhub.core import clock
+from memhub.core import clock, languages
 from memhub.core.errors import NotFound
 from memhub.store.records import Record, Table, json_field, worded_field
 from memhub.system.process_ids import has_ended
@@ -43,6 +43,7 @@ class Holder(NamedTuple):
 class Task(Record):
     """A task, or a signal. Its status changes only through `collab.status.move`."""
 
+    LOCAL_FIELDS = ("folded",)
     ERASED: ClassVar[dict[str, Any]] = {"title": "", "details": ""}
     CHOICES: ClassVar[dict[str, Container[Any]]] = {"status": STATUSES, "priority": range(len(PRIORITIES))}
 
@@ -65,6 +66,12 @@ class Task(Record):
     finished_at = peewee.TextField(null=True)
     expires_at = peewee.TextField(null=True)
     archived_at = peewee.TextField(null=True)
+    # For `search.substring`.
+    folded = peewee.TextField(default="")
+
+    def place(self) -> None:
+        self.folded = languages.folded(f"{self.id} {self.title} {self.details}")
+        super().place()
 
 
 class TaskNote(Record):
@@ -103,6 +110,7 @@ class Handoff(Record):
 
 
 class Message(Record):
+    LOCAL_FIELDS = ("folded",)
     ERASED: ClassVar[dict[str, Any]] = {"text": "", "text_wording": None}
 
     project_id = peewee.TextField(null=True)
@@ -120,6 +128,12 @@ class Message(Record):
     # When a request stops waiting for its response.
     expires_at = peewee.TextField(null=True)
     archived_at = peewee.TextField(null=True)
+    # For `search.substring`.
+    folded = peewee.TextField(default="")
+
+    def place(self) -> None:
+        self.folded = languages.folded(self.text)
+        super().place()
 
     @classmethod
     def never_masked(cls, content: dict[str, Any]) -> tuple[str, ...]:

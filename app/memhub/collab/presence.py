@@ -80,6 +80,11 @@ def hooks_folder(call: Call) -> str | None:
     return next(filter(os.path.isdir, (last.root, *folders_of(last.project_id or ""))), None)
 
 
+def hooks_session(call: Call) -> str | None:
+    found = _presence(call)
+    return found.session if found.has_hooks else None
+
+
 def has_replaced(me: Holder, other: Holder) -> bool:
     """`me` was started in the process that `other` ran in, and `other` has done nothing since."""
     return me.name == other.name and was_delivered(me.address, last_sign_of(other))

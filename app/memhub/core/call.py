@@ -34,6 +34,8 @@ class Caller(NamedTuple):
     repository: str | None = None
     # Every folder of a workspace that has several.
     roots: Sequence[str] = ()
+    # The tool's id for a subagent of the conversation.
+    subagent: str | None = None
 
     @property
     def is_user(self) -> bool:
@@ -52,7 +54,8 @@ class Caller(NamedTuple):
     def tidied(self) -> "Caller":
         """Its name and session as short, single-line labels, whatever a client sent. A tool goes by its id."""
         name = agent_name(_label(self.name, 64)) or "unknown"
-        return self._replace(name=name, session=_label(self.session or "", 256) or None)
+        session, subagent = (_label(each or "", 256) or None for each in (self.session, self.subagent))
+        return self._replace(name=name, session=session, subagent=subagent)
 
 
 # MemHub itself, running jobs and enforcing gates.
@@ -98,6 +101,8 @@ class Call:
     translate: Translate = str
     progress: Progress = lambda done, total: None
     scope: Scope = field(default_factory=Scope)
+    # For an MCP call: the tool's own id of the conversation, where its hooks have named one.
+    session: str | None = None
     # Takes the write lock. The dispatcher enters it, except for operations that ask to do so themselves.
     transaction: Callable[..., AbstractContextManager[None]] = nullcontext
     touches: list[Touch] = field(default_factory=list)

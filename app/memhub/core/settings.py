@@ -22,7 +22,7 @@ SETTINGS = {
             "briefing.budget",
             Annotated[int, Meta(ge=1000, le=8500)],
             "The most characters that a tool is told when it starts.",
-            6000,
+            3000,
         ),
         Parameter(
             "briefing.matches",

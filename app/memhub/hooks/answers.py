@@ -15,10 +15,17 @@ from memhub.system.process_ids import host_process
 _UNHEARD_EVENTS = ("on_session_start", "PreCompress", "PreCompact", "preCompact", "pre_user_prompt", "TaskStart")
 
 
+def _subagent_start(payload: Payload, dialect: Dialect) -> Question:
+    return "briefing.subagent", {"text": payload.prompt}
+
+
 def _session_start(payload: Payload, dialect: Dialect) -> Question:
+    if payload.subagent:
+        return _subagent_start(payload, dialect)
     is_unheard = payload.event in _UNHEARD_EVENTS
     return "briefing.start", {
         "afresh": is_unheard or payload.source in ("compact", "clear"),
+        "resumes": payload.source == "resume" and dialect.keeps_briefing,
         "continues": payload.source == "clear",
         "once": dialect.briefs == "once",
         "fleeting": dialect.briefs == "each_call",
@@ -31,14 +38,21 @@ def _prompt(payload: Payload, dialect: Dialect) -> Question | None:
     # Qwen Code fires this after every tool result too, with no prompt.
     if not dialect.hears_prompts or not (payload.prompt or brief):
         return None
+    if payload.subagent:
+        return _subagent_start(payload, dialect)
     return "briefing.prompt", {"text": payload.prompt, "brief": brief}
 
 
 def _pre_edit(payload: Payload, dialect: Dialect) -> Question | None:
     is_edit = not (payload.tool and dialect.edit_tools) or payload.tool in dialect.edit_tools
-    if not (is_edit and (files := list(filter(str.isprintable, payload.files)))):
+    if not (is_edit and payload.files):
         return None
-    return "file.before_edit", {"edited": files, "hears_warnings": dialect.hears_warnings}
+    return "file.before_edit", {"edited": payload.files, "hears_warnings": dialect.hears_warnings}
+
+
+def _tool_used(payload: Payload, dialect: Dialect) -> Question:
+    asked = {"paths": payload.files, "command": payload.command, "with_news": not dialect.hears_prompts}
+    return "briefing.after_tool", asked
 
 
 # Each gives None when there is nothing to ask.
@@ -46,6 +60,9 @@ HOOKS: dict[str, Callable[[Payload, Dialect], Question | None]] = {
     "session-start": _session_start,
     "prompt": _prompt,
     "pre-edit": _pre_edit,
+    "tool-used": _tool_used,
+    "tool-failed": _tool_used,
+    "subagent-start": _subagent_start,
 }
 
 
@@ -58,8 +75,9 @@ def answer(hub: Hub, hook: str, client: str, fields: dict[str, Any], working_fol
         return say(dialect.silence)
     folder = payload.folder or (working_folder if dialect.runs_in_project else None)
     caller = Caller(client, "hook", folder=folder, session=payload.session, host=host_process(), roots=payload.roots)
+    caller = caller._replace(is_in_run=bool(os.environ.get(RUN_VARIABLE)), subagent=payload.subagent)
 
     def word(told: dict[str, Any]) -> str:
         return dialect.word(hook, told["text"], stop=told.get("stop", False)) if told["text"] else dialect.silence
 
-    return tell(hub, question, caller._replace(is_in_run=bool(os.environ.get(RUN_VARIABLE))), word)
+    return tell(hub, question, caller, word)

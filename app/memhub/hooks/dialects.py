@@ -13,6 +13,8 @@ class Dialect(NamedTuple):
     # When the briefing is given: at every start event; once, because the event repeats; with the first prompt; or
     # before each model call, because the tool keeps it for no longer.
     briefs: Literal["at_start", "once", "with_prompt", "each_call"] = "at_start"
+    # Whether a resumed conversation still holds what its start hook printed before.
+    keeps_briefing: bool = True
     # Whether the tool passes on what its prompt hook prints.
     hears_prompts: bool = True
     # How an edit is stopped, and whether the model can be told something without stopping it.
@@ -32,8 +34,17 @@ class Dialect(NamedTuple):
         return (answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)) + "\n"
 
 
-def _nested(prompt_event: str) -> Shape:
-    events = {"session-start": "SessionStart", "prompt": prompt_event, "pre-edit": "PreToolUse"}
+_EVENTS = {
+    "session-start": "SessionStart",
+    "prompt": "UserPromptSubmit",
+    "pre-edit": "PreToolUse",
+    "tool-used": "PostToolUse",
+    "tool-failed": "PostToolUseFailure",
+    "subagent-start": "SubagentStart",
+}
+
+
+def _nested(events: dict[str, str]) -> Shape:
     return lambda hook, text: {"hookSpecificOutput": {"hookEventName": events[hook], "additionalContext": text}}
 
 
@@ -46,20 +57,22 @@ def _nested_denial(text: str) -> dict[str, Any]:
 
 
 _PLAIN = Dialect(lambda hook, text: text)
-_CLAUDE = Dialect(_nested("UserPromptSubmit"), refusal=_nested_denial, hears_warnings=True)
+_CLAUDE = Dialect(_nested(_EVENTS), refusal=_nested_denial, hears_warnings=True)
 
 DIALECTS = {
     "claude-code": _CLAUDE,
     "codex": _CLAUDE,
     # Qwen Code drops context that is given before a tool call. Whether the other two pass it on is not known.
-    "qwen": _CLAUDE._replace(hears_warnings=False),
+    "qwen": _CLAUDE._replace(hears_warnings=False, keeps_briefing=False),
     "vscode": _CLAUDE._replace(hears_warnings=False),
     "codebuddy": _CLAUDE._replace(hears_warnings=False),
     # Given context at the start, Gemini CLI loses the first prompt when the conversation is resumed.
     "gemini": Dialect(
-        _nested("BeforeAgent"), briefs="with_prompt", refusal=lambda text: {"decision": "deny", "reason": text}
+        _nested(_EVENTS | {"prompt": "BeforeAgent", "tool-used": "AfterTool"}),
+        briefs="with_prompt",
+        refusal=lambda text: {"decision": "deny", "reason": text},
     ),
-    "copilot": Dialect(lambda hook, text: {"additionalContext": text}, refusal=_denial),
+    "copilot": Dialect(lambda hook, text: {"additionalContext": text}, refusal=_denial, keeps_briefing=False),
     "cursor": Dialect(
         lambda hook, text: {"additional_context": text},
         briefs="once",

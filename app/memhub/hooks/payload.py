@@ -14,6 +14,7 @@ _TOOL = ("preToolUse.toolName",)
 _TOOL_INPUT = ("tool_input", "toolArgs", "preToolUse.parameters", "toolCall.args", "tool_info")
 _FILE = ("file_path", "filePath", "notebook_path", "path", "absolutePath", "TargetFile")
 _PATCH = ("command", "patch", "input")
+_SUBAGENT = ("agent_id", "agentId")
 
 
 class Payload(NamedTuple):
@@ -25,8 +26,10 @@ class Payload(NamedTuple):
     source: str
     # The tool that is about to be called, from those who run a hook before every call.
     tool: str
-    # What an edit is about to change, as the tool wrote it: absolute, or relative to `folder`.
+    # What it reads or changes, as the tool wrote it: absolute, or relative to `folder`. Or what it runs.
     files: list[str]
+    command: str
+    subagent: str
     # Every folder of a workspace that has several.
     roots: list[str]
 
@@ -46,6 +49,8 @@ def understand(fields: dict[str, Any]) -> Payload:
     folder = _path(_text(fields, _FOLDER))
     roots = next((value for name in _FOLDER if isinstance(value := fields.get(name), list) and len(value) > 1), [])
     event, source, tool = _text(fields, _EVENT), _text(fields, ("source",)), _text(fields, _TOOL)
+    arguments = next(filter(None, (_as_object(_find(fields, path)) for path in _TOOL_INPUT)), {})
+    files = list(filter(str.isprintable, _files(arguments)))
     return Payload(
         _text(fields, _SESSION),
         folder,
@@ -53,7 +58,9 @@ def understand(fields: dict[str, Any]) -> Payload:
         event,
         source,
         tool,
-        _files(fields),
+        files,
+        "" if files else _text(arguments, ("command",))[:_MAX_PROMPT_LENGTH],
+        _text(fields, _SUBAGENT),
         [_path(root) for root in roots if isinstance(root, str)],
     )
 
@@ -63,8 +70,7 @@ def _path(written: str) -> str:
     return re.sub(r"^/(?=[A-Za-z]:[/\\])", "", written)
 
 
-def _files(fields: dict[str, Any]) -> list[str]:
-    arguments = next(filter(None, (_as_object(_find(fields, path)) for path in _TOOL_INPUT)), {})
+def _files(arguments: dict[str, Any]) -> list[str]:
     if path := _text(arguments, _FILE):
         return [path]
     return re.findall(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): ([^\r\n]+)", _text(arguments, _PATCH), re.M)

@@ -23,6 +23,14 @@ _ACTIONS = (
     "confirm",
     *_VERDICTS,
 )
+# The arguments that each action takes besides `id`.
+_TAKEN = {
+    "edit": ("text", "reason", "tags", "expires"),
+    "annotate": ("text", "tags"),
+    "supersedes": ("other",),
+    "link": ("text", "other"),
+    **dict.fromkeys(("archive", "revoke", *_VERDICTS), ("reason",)),
+}
 
 
 def _remember(run: Run, arguments: dict[str, Any]) -> str:
@@ -40,6 +48,10 @@ def _remember(run: Run, arguments: dict[str, Any]) -> str:
         lines.append(
             f'If one is now outdated, call update_memory(id="{saved["id"]}", action="supersedes", other="{other}"). '
             "If all hold, do nothing."
+        )
+    if saved["seems_passing"]:
+        lines.append(
+            f'If this holds only for now, call update_memory(id="{saved["id"]}", action="edit", expires="1d").'
         )
     return with_notices(lines, saved)
 
@@ -67,10 +79,7 @@ def _recall(run: Run, arguments: dict[str, Any]) -> str:
 def _update(run: Run, arguments: dict[str, Any]) -> str:
     id, action = arguments.get("id"), str(arguments.get("action", "edit")).strip().lower()
     reason, ids = arguments.get("reason"), {"ids": [id] if id else None}
-    # Models fill in what they mean to leave out with blanks, which must not wipe it.
-    changes: dict[str, Any] = {
-        name: arguments[name] for name in ("text", "reason", "tags") if _is_given(arguments, name)
-    }
+    changes = {name: arguments[name] for name in _TAKEN["edit"] if name in arguments}
     requests: dict[str, tuple[str, dict[str, Any]]] = {
         "edit": ("edit", {"id": id, **changes}),
         "confirm": ("confirm", {"id": id}),
@@ -91,16 +100,15 @@ def _update(run: Run, arguments: dict[str, Any]) -> str:
     if action not in requests:
         raise unknown("action", action, _ACTIONS)
     if action == "edit" and not changes:
-        raise InvalidInput("There is nothing to change. Give text, reason or tags.")
+        raise InvalidInput("There is nothing to change. Give text, reason, tags or expires.")
     if action in ("supersedes", "link") and not arguments.get("other"):
         raise InvalidInput("'other' is missing. Give the id of the other memory.")
     operation, request = requests[action]
     result = run(f"memory.{operation}", request | {name: arguments.get(name) for name in RETRY_KEY})
-    return with_notices([f"Done ({action}): [{result.get('id') or result['memories'][0]['id']}]."], result)
-
-
-def _is_given(arguments: dict[str, Any], name: str) -> bool:
-    return bool(str(arguments.get(name, "")).strip(" \t\n[]'\""))
+    taken = (*_TAKEN.get(action, ()), "id", "action", *RETRY_KEY)
+    unused = [name for name in arguments if name not in taken]
+    done = f"Done ({action}): [{result.get('id') or result['memories'][0]['id']}]."
+    return with_notices([done, *([f"Not used by {action}: {', '.join(unused)}."] if unused else [])], result)
 
 
 def _forget(run: Run, arguments: dict[str, Any]) -> str:
@@ -164,6 +172,7 @@ TOOLS = (
             "reason": string(),
             "tags": strings(),
             "other": string("Id it supersedes or links to."),
+            "expires": string(),
             **RETRY_KEY,
         },
         required=("id", "action"),

@@ -13,6 +13,7 @@ from memhub.memory.models import Memory
 from memhub.projects.models import project_names
 
 _MAX_DIFFED_WORDS = 4000
+_WORDED = ("text", "reason")
 
 
 class Span(Struct):
@@ -54,7 +55,9 @@ def history(call: Call, id: fields.MemoryId) -> History:
         before = contents.get(revision.parent, {})
         after = contents[revision.id] = _readable(revision.content, projects) if revision.content else before
         changes = [
-            Change(name, before.get(name), value, _spans(name, before.get(name), value))
+            Change(
+                name, before.get(name), value, changed_words(before.get(name) or "", value) if name in _WORDED else []
+            )
             for name, value in after.items()
             if (value != before.get(name) if before else name in ("text", "reason", "tags") and value)
         ]
@@ -73,12 +76,10 @@ def _readable(content: dict[str, Any], projects: dict[str | None, str]) -> dict[
     }
 
 
-def _spans(field: str, before: str | None, after: str) -> list[Span]:
-    if field not in ("text", "reason"):
-        return []
-    old, new = (findall(r"[A-Za-z0-9_]+|\s+|.", text) for text in (before or "", after))
+def changed_words(before: str, after: str) -> list[Span]:
+    old, new = (findall(r"[A-Za-z0-9_]+|\s+|.", text) for text in (before, after))
     if len(old) + len(new) > _MAX_DIFFED_WORDS:  # The comparison is quadratic.
-        old, new = (text.splitlines(keepends=True) for text in (before or "", after))
+        old, new = (text.splitlines(keepends=True) for text in (before, after))
     spans = []
     for kind, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
         if old_end > old_start:

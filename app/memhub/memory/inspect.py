@@ -7,13 +7,13 @@ from msgspec import Struct
 from memhub.core.call import Call
 from memhub.core.errors import InvalidInput
 from memhub.core.operation import AllProjects, Effect, operation
+from memhub.core.terms import words_behind
 from memhub.core.text import fill
 from memhub.memory import filters
 from memhub.memory.models import Memory
 from memhub.memory.recall import MAX_QUERY_LENGTH, Found, Hit, Limit, Mode, in_final_order, rank
 from memhub.memory.views import Viewer
 from memhub.search.ranking import Ranked
-from memhub.search.tokens import words_behind
 
 _NEAR_MISSES = 5
 _ALIKE = 0.25

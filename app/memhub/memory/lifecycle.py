@@ -1,7 +1,7 @@
 """What happens to a memory after it is saved, short of forgetting it. Every step is a revision."""
 
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, get_args
 
 from memhub.core import clock
 from memhub.core.call import Call
@@ -35,6 +35,7 @@ def replace(call: Call, old: Memory, new: Memory) -> list[Memory]:
         old.state, old.state_reason = "superseded", ""
         old.commit(call, "superseded")
     links.connect(call, new.ref, SUPERSEDES, old.ref)
+    _inherit(call, new, old)
     if old.project_id is None and new.project_id:
         call.notice(
             "{old} applied to every project, and {new} applies to one. If the others still need it, restore it.",
@@ -44,8 +45,22 @@ def replace(call: Call, old: Memory, new: Memory) -> list[Memory]:
     return _hand_on_near_copies(call, old, new)
 
 
+def _inherit(call: Call, winner: Memory, loser: Memory) -> None:
+    """A changed rule must stay in every briefing, as the rule was."""
+    tier = min(winner.tier, loser.tier, key=get_args(Tier).index)
+    if (tier, winner.pinned or loser.pinned) != (winner.tier, winner.pinned):
+        action = "pinned" if tier == winner.tier else "promoted"
+        winner.tier, winner.pinned = tier, winner.pinned or loser.pinned
+        winner.commit(call, action, quiet=True)
+
+
 def successors_of(memory: Memory) -> list[str]:
     return [link.source_id for link in _supersessions_of(memory)]
+
+
+def part_from_successors(call: Call, memory: Memory) -> None:
+    for link in _supersessions_of(memory):
+        link.erase(call, quiet=True)
 
 
 def pair_up(call: Call, first: Memory, second: Memory) -> None:
@@ -90,8 +105,7 @@ def restore(call: Call, ids: fields.MemoryIds) -> Memories:
     def make_current(memory: Memory) -> None:
         if memory.state == "revoked" and not call.caller.is_person:
             raise Conflict("{id} was revoked. Ask the user to restore it in the MemHub window.", id=memory.id)
-        for link in _supersessions_of(memory):
-            link.erase(call, quiet=True)
+        part_from_successors(call, memory)
         memory.state, memory.state_reason = "active", ""
         if memory.shown_state == "expired":
             memory.expires_at = None

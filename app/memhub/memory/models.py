@@ -11,6 +11,8 @@ import peewee
 from memhub.core import clock
 from memhub.core.call import PERSON, Call
 from memhub.core.errors import InvalidInput
+from memhub.events import MemoriesSeen, publish
+from memhub.memory import worth
 from memhub.search.index import KeywordIndex
 from memhub.search.vectors import VectorIndex
 from memhub.store.database import sql
@@ -47,7 +49,9 @@ UNMASKED = "unmasked"
 FORCE = ("text", "reason", "state", "tier", "pinned", "expires_at", "project_id")
 
 KEYWORDS = KeywordIndex("memory")
-VECTORS = VectorIndex("memory", lambda seqs: {memory.seq: memory.searchable_text for memory in Memory.numbered(seqs)})
+VECTORS = VectorIndex(
+    "memory", lambda seqs: {memory.seq: memory.searchable_text for memory in Memory.numbered(seqs)}, worth.appraise
+)
 
 
 class Memory(Record):
@@ -115,7 +119,10 @@ class Memory(Record):
     def commit(self, call: Call, action: str, *, quiet: bool = False, follows_all: bool = False) -> Self:
         if self.seq is not None and not self.deleted_at:
             self._credit(call)
-        return super().commit(call, action, quiet=quiet, follows_all=follows_all)
+        super().commit(call, action, quiet=quiet, follows_all=follows_all)
+        if call.session and not quiet:
+            publish(call, MemoriesSeen((self.id,)))
+        return self
 
     def _credit(self, call: Call) -> None:
         """A memory bears the name of whoever wrote its present words: the editor, or who first wrote the same."""
@@ -169,11 +176,13 @@ class Memory(Record):
     def discard(self) -> None:
         VECTORS.remove(self.seq)
         KEYWORDS.remove(self.seq)
+        worth.forget_appraisal(self.seq, and_uses=True)
         super().discard()
 
     def reindex(self) -> None:
         """Words are indexed now; meaning is left to the encoder, which never runs under the write lock."""
         VECTORS.remove(self.seq)
+        worth.forget_appraisal(self.seq, and_uses=bool(self.deleted_at))
         if self.deleted_at:
             KEYWORDS.remove(self.seq)
         else:

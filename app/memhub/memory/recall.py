@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import peewee
 from msgspec import Meta, Struct
@@ -16,20 +16,26 @@ from memhub.core.errors import HubError
 from memhub.core.ids import ID_LENGTH, clean_id
 from memhub.core.operation import AllProjects, Effect, operation
 from memhub.core.periods import period_in
-from memhub.memory import filters
+from memhub.core.terms import is_all_stop_words
+from memhub.events import MemoriesSeen, publish
+from memhub.memory import filters, worth
 from memhub.memory.browse import newest
 from memhub.memory.lifecycle import successors_of
 from memhub.memory.models import KEYWORDS, VECTORS, Memory
 from memhub.memory.similar import undecided
 from memhub.memory.views import MemoryView, Viewer
 from memhub.search import model as loaded
+from memhub.search.index import Partitions
 from memhub.search.keywords import KeywordQuery
 from memhub.search.ranking import Ranked, rank_by_keywords
-from memhub.search.tokens import is_all_stop_words
 from memhub.search.vectors import Packed
-from memhub.store.database import CANNOT_WRITE, best_effort_write, sql, writing
+from memhub.store.database import CANNOT_WRITE, best_effort_write, sql, unsynced, writing
 from memhub.store.records import Table, json_field
 from memhub.system.app_client import running_app
+
+if TYPE_CHECKING:
+    from memhub.search.encoder import Encoder
+    from memhub.search.hybrid import HybridSearch
 
 Mode = Literal["hybrid", "keyword", "newest"]
 Query = Annotated[str, "A question, or any words, name or path. Empty lists the newest."]
@@ -115,7 +121,7 @@ def recall(
         filters.mention_unknown_kind(call, kind)
     if mode == "keyword" and loaded.is_missing(call.home):
         call.notice("Searched by keywords only: the search model is not installed ('memhub model install').")
-    note_recall(call, [item.memory.id for item in found])
+    note_recall(call, found, is_search=mode != "newest")
     viewer = Viewer(call.scope, call.translate)
     return Recalled([item.as_hit(viewer) for item in found], mode, call.scope.name)
 
@@ -158,16 +164,16 @@ def rank(
         call.notices.append(error.text)
     if encoder is None or not encoder.understands(query) or is_all_stop_words(query):
         return rank_by_keywords(keywords, allowed.accept, also), "keyword"
+    return search_by_meaning(call, encoder, partitions).rank(query, keywords, allowed.accept, also), "hybrid"
+
+
+def search_by_meaning(call: Call, encoder: "Encoder", partitions: Partitions) -> "HybridSearch":
+    """The app encodes in the background. Without it, each search works off some of the backlog."""
     from memhub.search.hybrid import HybridSearch
 
-    # The app encodes in the background. Without it, each recall works off some of the backlog.
-    hybrid = HybridSearch(
-        VECTORS, encoder, call.home.database, partitions, catch_up=12 if running_app(call.home) else 64
-    )
-    ranked = hybrid.rank(query, keywords, allowed.accept, also)
-    if hybrid.fresh:
-        call.after_commit.append(partial(_keep_vectors, encoder.identity, hybrid.fresh))
-    return ranked, "hybrid"
+    hybrid = HybridSearch(VECTORS, encoder, call.home.database, partitions, 12 if running_app(call.home) else 64)
+    call.after_commit.append(partial(_keep_vectors, encoder.identity, hybrid.fresh))
+    return hybrid
 
 
 def in_final_order(ranked: list[Ranked]) -> list[Found]:
@@ -182,8 +188,9 @@ def in_final_order(ranked: list[Ranked]) -> list[Found]:
 
 def _keep_vectors(model: str, encoded: dict[int, tuple[str, Packed]]) -> None:
     # Only a saving of work: a search never waits for the write lock, or fails for a full disk.
-    with suppress(*CANNOT_WRITE), writing(wait_seconds=0):
-        VECTORS.save(model, encoded)
+    if encoded:
+        with suppress(*CANNOT_WRITE), unsynced(), writing(wait_seconds=0):
+            VECTORS.save(model, encoded)
 
 
 def _named_by_id(query: str) -> Memory | None:
@@ -217,12 +224,17 @@ class Recall(Table):
     memory_ids: list[str] = json_field(default=list)
 
 
-def note_recall(call: Call, ids: list[str]) -> None:
+def note_recall(call: Call, found: list[Found], *, is_search: bool) -> None:
     """Once the read has ended, and unless the store stays busy. A person's own searches are not noted."""
+    ids = [item.memory.id for item in found]
+    strong = [item.memory.id for item in found if item.ranked.is_strong]
 
     def write() -> None:
         seq = Recall(client=call.caller.name, project_id=call.scope.project_id, memory_ids=ids).insert_row()
         sql("DELETE FROM recall WHERE seq <= ?", seq - KEPT_RECALLS)
+        worth.note_used(strong if is_search else [])
+        if call.session and strong:
+            publish(call, MemoriesSeen(tuple(strong)))
 
     if not call.caller.is_person:
         call.after_commit.append(lambda: best_effort_write(call, write))

@@ -1,26 +1,24 @@
 """Saving a memory: new, as an edit, or in place of an older one."""
 
-from contextlib import suppress
 from typing import Annotated, Any
 
 from msgspec import field
 
 from memhub.core import clock
 from memhub.core.call import Call, Scope
-from memhub.core.errors import Conflict, HubError, InvalidInput, unknown
+from memhub.core.errors import Conflict, InvalidInput, unknown
 from memhub.core.operation import Effect, RevisionRead, operation
 from memhub.memory import fields
 from memhub.memory.anchors import make_anchors
 from memhub.memory.entities import ensure_entity
 from memhub.memory.lifecycle import replace
 from memhub.memory.models import CURRENT, UNMASKED, Memory, Tier, default_tier, fingerprint
-from memhub.memory.nearest import MOST_SHOWN, nearest
+from memhub.memory.nearest import MOST_SHOWN, compare
 from memhub.memory.similar import Gist, judge_again, note_resemblance
 from memhub.memory.views import MemoryView, Viewer
 from memhub.projects.checkouts import note_repeated
 from memhub.projects.models import UNFILED, project_root, survivor_of
 from memhub.projects.resolve import ProjectRef, identify_named, identify_project, is_named
-from memhub.store.database import db
 
 _EDITABLE = ("text", "reason", "kind", "tags", "entity", "anchors", "expires_at", "tier", "project_id")
 
@@ -33,6 +31,8 @@ class Saved(MemoryView, kw_only=True):
     similar: list[MemoryView]
     # Others that are close in meaning, in any language. It may reverse one of them.
     nearest: list[MemoryView] = field(default_factory=list)
+    # It reads like a note of progress or an instruction for one moment, and does not expire.
+    seems_passing: bool = False
 
 
 class Edited(MemoryView, kw_only=True):
@@ -80,13 +80,11 @@ def remember(
         # A changed rule must stay in every briefing, as the rule was.
         draft.tier = "core" if any(old.tier == "core" for old in outdated) else default_tier(draft.kind)
         saved = _save(call, draft, outdated)
-    # The model must not run under the lock, as it would within another write.
-    if saved.created and not (outdated or call.is_unattended or db.connection().in_transaction):
-        with suppress(HubError):  # The memory is saved, whatever becomes of this.
-            close = call.quietly().run(nearest, saved.id).memories
-            saved.nearest = [each for each in close if all(each.id != copy.id for copy in saved.similar)][
-                : MOST_SHOWN - len(saved.similar)
-            ]
+    if saved.created and not outdated:
+        found = compare(call, saved.id, but=[copy.id for copy in saved.similar])
+        others = [each for each in found.memories if all(each.id != copy.id for copy in saved.similar)]
+        saved.nearest = others[: MOST_SHOWN - len(saved.similar)]
+        saved.seems_passing = found.is_passing and not (saved.expires_at or saved.pinned)
     return saved
 
 
@@ -164,7 +162,11 @@ def edit(
             changes["provenance"] = _with_mark(memory.provenance, keep_original)
         if "kind" in changes and memory.tier == default_tier(memory.kind):
             changes.setdefault("tier", default_tier(changes["kind"]))
-        return _revise(call, memory, changes)
+        project_before = memory.project_id
+        edited = _revise(call, memory, changes)
+    if edited.project_id != project_before and edited.state == "active":
+        compare(call, edited.id)
+    return edited
 
 
 @operation("memory.revert", Effect.WRITE)
@@ -223,8 +225,8 @@ def _save(call: Call, draft: Memory, outdated: list[Memory]) -> Saved:
         call.notice("{id} was revoked. Ask the user to restore it in the MemHub window.", id=revoked.id)
         return Saved(**viewer.fields(revoked), created=False, replaced=[], similar=[])
     draft.author, draft.via = call.caller.name, call.caller.via
-    if call.caller.session:
-        draft.provenance = {"session": call.caller.session} | draft.provenance
+    if session := call.caller.session or call.session:
+        draft.provenance = {"session": session} | draft.provenance
     draft.pinned = draft.pinned or any(old.pinned for old in outdated)
     ensure_entity(call, draft.project_id, draft.entity)
     duplicate = _duplicate(draft)

@@ -1,4 +1,4 @@
-"""Memories that say nearly the same. They are pointed out and wait for a decision; none is dropped by guesswork."""
+"""Memories that repeat or may reverse each other. They wait for a decision: none is dropped by guesswork."""
 
 import json
 from collections.abc import Iterable
@@ -11,14 +11,17 @@ from memhub.core.call import Call, Scope
 from memhub.core.errors import InvalidInput
 from memhub.core.limits import MOST_PAIRS
 from memhub.core.operation import AllProjects, Effect, operation
+from memhub.core.terms import query_terms
 from memhub.memory.filters import Filter
+from memhub.memory.history import Span, changed_words
 from memhub.memory.lifecycle import RESEMBLES, pair_up, replace
 from memhub.memory.models import KEYWORDS, Memory
-from memhub.memory.views import Memories, MemoryView, Viewer
+from memhub.memory.undo import Changed, changed
+from memhub.memory.views import MemoryView, Viewer
 from memhub.search.overlap import likely_neighbours, overlap
-from memhub.search.tokens import query_terms
 from memhub.store import links
 from memhub.store.database import sql
+from memhub.store.records import latest_revision
 
 _MIN_OVERLAP = 0.6
 _MAX_SHOWN = 3
@@ -27,6 +30,8 @@ _MAX_SHOWN = 3
 class Pair(Struct):
     newer: MemoryView
     older: MemoryView
+    # How the newer's text differs, word by word. Empty if the two are alike only in meaning.
+    spans: list[Span]
 
 
 class Pairs(Struct):
@@ -46,14 +51,24 @@ class Gist(NamedTuple):
         return cls(query_terms(memory.text), memory.entity, memory.project_id)
 
     def resembles(self, other: "Gist") -> bool:
-        subjects = ((self.entity, other.entity), (self.project_id, other.project_id))
-        is_apart = any(ours and theirs and ours != theirs for ours, theirs in subjects)
-        return not is_apart and overlap(self.terms, other.terms) >= _MIN_OVERLAP
+        return not are_apart(self, other) and overlap(self.terms, other.terms) >= _MIN_OVERLAP
+
+
+def are_apart(first: Gist | Memory, second: Gist | Memory) -> bool:
+    """They are about different things, or for different projects."""
+    subjects = ((first.entity, second.entity), (first.project_id, second.project_id))
+    return any(ours and theirs and ours != theirs for ours, theirs in subjects)
+
+
+def were_paired(first_id: str, second_id: str) -> bool:
+    """They wait for a decision, or someone has chosen to keep both."""
+    either_way = "(source_id = ?1 AND target_id = ?2 OR source_id = ?2 AND target_id = ?1) AND +relation = ?3"
+    return bool(links.Link.ever(either_way, first_id, second_id, RESEMBLES))
 
 
 def note_resemblance(call: Call, memory: Memory) -> list[Memory]:
     """The current memories that `memory` closely resembles. The closest is linked to it, to be decided on."""
-    similar = _near_copies(memory)[:_MAX_SHOWN]
+    similar = near_copies(memory)[:_MAX_SHOWN]
     if similar:
         links.connect(call, memory.ref, RESEMBLES, similar[0].ref)
     return similar
@@ -70,11 +85,11 @@ def judge_again(call: Call, memory: Memory, before: Gist) -> None:
             # A pair that was never alike in words, as one made by hand, outlasts a small edit.
             if not after.resembles(other) and (before.resembles(other) or not before.resembles(after)):
                 link.erase(call, quiet=True)
-    if copies := [copy for copy in _near_copies(memory) if not before.resembles(Gist.of(copy))]:
+    if copies := [copy for copy in near_copies(memory) if not before.resembles(Gist.of(copy))]:
         pair_up(call, memory, copies[0])
 
 
-def _near_copies(memory: Memory) -> list[Memory]:
+def near_copies(memory: Memory) -> list[Memory]:
     """Closest first."""
     gist, allowed = Gist.of(memory), Filter(Scope(memory.project_id, is_open=False))
     seqs = likely_neighbours(KEYWORDS, gist.terms, KEYWORDS.partitions(allowed.partition_names), but=memory.seq)
@@ -118,7 +133,16 @@ def similar(
         MOST_PAIRS,
     ).fetchall()
     viewer = Viewer(call.scope, call.translate)
-    return Pairs([Pair(*viewer.views(map(Memory.find, row))) for row in rows[:limit]], len(rows))
+    return Pairs([_pair(*viewer.views(map(Memory.find, row))) for row in rows[:limit]], len(rows))
+
+
+def _pair(newer: MemoryView, older: MemoryView) -> Pair:
+    return Pair(newer, older, difference(newer.text, older.text))
+
+
+def difference(newer: str, older: str) -> list[Span]:
+    """Marking nearly every word would show nothing."""
+    return changed_words(older, newer) if overlap(query_terms(newer), query_terms(older)) >= _MIN_OVERLAP / 2 else []
 
 
 @operation("memory.settle", Effect.WRITE)
@@ -128,8 +152,9 @@ def settle(
     older: Annotated[str, "The older memory's id."],
     *,
     keep: Annotated[Literal["newer", "older", "both"], "Which stays current; the other is superseded."] = "newer",
-) -> Memories:
-    """Decide between two similar memories. `memory restore` undoes it."""
+) -> Changed:
+    """Decide between two similar memories. The one that stays takes the other's pin, and its tier if that is higher."""
+    start = latest_revision()
     first, second = Memory.find(newer), Memory.find(older)
     if first.id == second.id:
         raise InvalidInput("Both ids name the same memory. Give two different ones.")
@@ -144,7 +169,4 @@ def settle(
         if winner.shown_state != "active":
             raise InvalidInput("{id} is {state}. Restore it first.", id=winner.id, state=winner.shown_state)
         replace(call, loser, winner)
-        if loser.pinned and not winner.pinned:
-            winner.pinned = True
-            winner.commit(call, "pinned", quiet=True)
-    return Memories(Viewer(call.scope, call.translate).views((first, second)))
+    return changed(call, (first, second), start)

@@ -1,5 +1,5 @@
 """Finding documents by their words and meaning. It knows them by number, and nothing of what they are.
 
-`tokens` feed the `index`, which `keywords` ranks. The `model` fills `vectors`, and `hybrid` ranks by both.
+`core.terms` feed the `index`, which `keywords` ranks. The `model` fills `vectors`, and `hybrid` ranks by both.
 `substring` is for tasks and messages. A partition is a group of documents, such as a project's.
 """

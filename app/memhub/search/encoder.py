@@ -13,10 +13,10 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from memhub.core.errors import InvalidInput
+from memhub.core.terms import STOP_WORDS
 from memhub.search.adapter import adapter_for
 from memhub.search.model_files import MAX_TOKENS, MODEL_FILE, identity, model_checksum
 from memhub.search.tokenizer import DefaultTokenizer, tokenizer_in
-from memhub.search.tokens import STOP_WORDS
 
 _UNRELATED_SAMPLES = ("The oven is hot.", "Which train goes north?", "Compile the parser.", "She plays the cello.")
 _CHINESE_SAMPLE = "缓存过期之后需要重新部署数据库"

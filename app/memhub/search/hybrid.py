@@ -9,7 +9,7 @@ import numpy as np
 from memhub.search.encoder import Encoded, Encoder, Floats
 from memhub.search.index import Partitions
 from memhub.search.keywords import Accept, KeywordMatch, KeywordQuery, take_accepted
-from memhub.search.matrix import Matrix, matrix_of
+from memhub.search.matrix import Matrix, matrix_of, unpacked
 from memhub.search.ranking import SHORTLIST, Closeness, Ranked, is_strong
 from memhub.search.vectors import Packed, VectorIndex, pack
 
@@ -48,16 +48,7 @@ class HybridSearch:
         by_words = [*also, *keywords.candidates(accept, SHORTLIST)]
         matches = keywords.score(by_words)
         query = encoding.result()
-        if self._is_current:
-            with matrix_of(self._index, self._store, self._encoder.dimensions) as matrix:
-                meaning = _Meaning(matrix, self._partitions, query, accept, by_words)
-        else:
-            meaning = _Meaning(Matrix(self._encoder.dimensions), self._partitions, query, accept, by_words)
-        self._encode_waiting([seq for seq in by_words[:10] if seq not in meaning.cosines], accept)
-        if self.fresh:
-            means = np.array([np.frombuffer(packed.mean, np.int8) for _, packed in self.fresh.values()], np.float32)
-            meaning.add(list(self.fresh), means / np.linalg.norm(means, axis=1, keepdims=True))
-
+        meaning = self._meaning(query, accept, by_words)
         matches |= keywords.score(meaning.cosines.keys() - by_words)
         first = self._first_scores(matches, meaning.z_scores)
         shortlist = sorted(first, key=lambda seq: (-first[seq], -seq))[:SHORTLIST]
@@ -81,6 +72,21 @@ class HybridSearch:
             item.is_strong = is_strong(item.keywords, item.similarity, self._partitions.documents)
             ranked.append(item)
         return sorted(ranked, key=lambda item: (-item.score, -item.seq))
+
+    def neighbours(self, document: Encoded, accept: Accept) -> list[tuple[int, float]]:
+        """The documents that are nearest in meaning alone, each with its cosine once what all share is taken out."""
+        return sorted(self._meaning(document, accept, []).distinctive_cosines().items(), key=lambda pair: -pair[1])
+
+    def _meaning(self, query: Encoded, accept: Accept, by_words: list[int]) -> "_Meaning":
+        if self._is_current:
+            with matrix_of(self._index, self._store, self._encoder.dimensions) as matrix:
+                meaning = _Meaning(matrix, self._partitions, query, accept, by_words)
+        else:
+            meaning = _Meaning(Matrix(self._encoder.dimensions), self._partitions, query, accept, by_words)
+        self._encode_waiting([seq for seq in by_words[:10] if seq not in meaning.cosines], accept)
+        if self.fresh:
+            meaning.add(list(self.fresh), unpacked([packed.mean for _, packed in self.fresh.values()]))
+        return meaning
 
     def _encode_waiting(self, likely: list[int], accept: Accept) -> None:
         """So that a document is found by its meaning the moment it is saved, whoever saved it."""
@@ -161,6 +167,10 @@ class _Meaning:
         self.means |= zip(seqs, means, strict=True)
         self.cosines |= zip(seqs, (means @ self._query).tolist(), strict=True)
         self.z_scores |= zip(seqs, ((self._distinctive(means) - self._centre) / self._spread).tolist(), strict=True)
+
+    def distinctive_cosines(self) -> dict[int, float]:
+        length = max(float(np.linalg.norm(self._query - self._common)), 0.01)
+        return {seq: (z_score * self._spread + self._centre) / length for seq, z_score in self.z_scores.items()}
 
     def _distinctive(self, means: Floats) -> Floats:
         direction = self._query - self._common

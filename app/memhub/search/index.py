@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from memhub.search.tokens import document_terms
+from memhub.core.terms import document_terms
 from memhub.store.database import sql
 
 _MOST_PARTITIONS_NAMED = 40

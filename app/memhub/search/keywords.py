@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from memhub.core.terms import LANGUAGE_MARK, as_one_name, is_unspaced, query_terms, stem_in, words_behind
 from memhub.search.index import KeywordIndex, Partitions
-from memhub.search.tokens import as_one_name, is_unspaced, query_terms
 
 # Given document numbers, best first, returns those that pass the caller's filters, in the same order.
 Accept = Callable[[Sequence[int]], list[int]]
@@ -49,7 +49,8 @@ class KeywordQuery:
         self.is_one_word = len(text.split()) == 1 and len(self.asked) <= 4
         frequencies = {term: index.frequency(term, partitions) for term in self.asked}
         self.terms = [self._term(term, count, term) for term, count in frequencies.items() if count]
-        unknown = [term for term, count in frequencies.items() if not count]
+        self.terms += self._inflections(text) if self.asked else []
+        unknown = [term for term in frequencies if all(term != found.asked for found in self.terms)]
         for term in dict.fromkeys(unknown[:_MAX_GUESSED_TERMS] + (self.asked[-1:] if is_typing else [])):
             self.terms += self._guesses(term, is_typing and term == self.asked[-1], frequencies)
         self._name = name = as_one_name(text) if self.asked else None
@@ -91,6 +92,16 @@ class KeywordQuery:
     def _term(self, text: str, frequency: int, asked: str) -> Term:
         return Term(text, frequency, self._rarity(frequency) * (1 if text == asked else _GUESS_WEIGHT), asked)
 
+    def _inflections(self, text: str) -> list[Term]:
+        """The words' stems in the other languages that documents here are in."""
+        terms = []
+        for mark in self._index.terms_starting(LANGUAGE_MARK, self._partitions):
+            for asked, word in list(words_behind(text).items())[:_MAX_TERMS]:
+                stem = stem_in(mark.removeprefix(LANGUAGE_MARK), word) if asked in self.asked else None
+                if stem and (count := self._index.frequency(stem, self._partitions)):
+                    terms.append(self._term(stem, count, asked))
+        return terms
+
     def _guesses(self, asked: str, is_unfinished: bool, known: dict[str, int]) -> list[Term]:
         """Stored terms that a word may stand for: its completions and near spellings."""
         if is_unspaced(asked):
@@ -100,7 +111,9 @@ class KeywordQuery:
         if len(asked) < 5 and not is_unfinished:
             return []
         stored = self._index.terms_starting(asked[:3] if asked.isalpha() else asked, self._partitions)
-        close = [text for text in stored if text not in known and _may_mean(asked, text)]
+        close = [
+            text for text in stored if text not in known and LANGUAGE_MARK not in text[:-1] and _may_mean(asked, text)
+        ]
         close.sort(key=lambda text: (abs(len(text) - len(asked)), -stored[text]))
         return [self._term(text, stored[text], asked) for text in close[: 12 if is_unfinished else 3]]
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from memhub.search.encoder import Floats
+from memhub.search.encoder import Floats, unit
 from memhub.search.index import Partitions
 from memhub.search.vectors import VectorIndex
 from memhub.store.database import sql
@@ -119,6 +119,18 @@ class Matrix:
         bits = np.zeros((len(vectors), 64 * len(self._sign_words)), bool)
         bits[:, : self._dimensions] = vectors > 0
         return np.packbits(bits, axis=1).view(np.uint64)
+
+
+def unpacked(stored: Sequence[bytes]) -> Floats:
+    """Mean vectors as they are stored, as unit vectors."""
+    return unit(np.array([np.frombuffer(mean, np.int8) for mean in stored], np.float32))
+
+
+def closest_pairs(stored: Sequence[bytes], least_cosine: float) -> list[tuple[int, int]]:
+    """For each vector that has one so close before it: its place, and that of the closest such."""
+    means = unpacked(stored)
+    cosines = np.tril(means @ means.T, -1)
+    return [(place, int(row.argmax())) for place, row in enumerate(cosines) if row.max() >= least_cosine]
 
 
 _lock = threading.Lock()

@@ -34,6 +34,4 @@ def likely_neighbours(index: KeywordIndex, terms: Sequence[str], partitions: Par
 def overlap(first: Collection[str], second: Collection[str]) -> float:
     """From 0 to 1: the share of their terms that two texts have in common (Dice's coefficient)."""
     common = len(set(first).intersection(second))
-    if common < min(2, len(first), len(second)) or not common:
-        return 0.0
-    return 2 * common / (len(first) + len(second))
+    return 2 * common / (len(first) + len(second)) if common >= 2 else 0.0  # One word in common says nothing.

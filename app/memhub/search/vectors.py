@@ -33,9 +33,16 @@ def pack(encoded: "Encoded") -> Packed:
 class VectorIndex:
     """The tables `<name>_vector`, `_token_signs` and `_unencoded`, beside the keyword index of the same name."""
 
-    def __init__(self, name: str, read_texts: Callable[[Sequence[int]], dict[int, str]]) -> None:
+    def __init__(
+        self,
+        name: str,
+        read_texts: Callable[[Sequence[int]], dict[int, str]],
+        on_saved: Callable[[int, str, Packed], None],
+    ) -> None:
+        """`on_saved` is given a document's number, the model and its vectors."""
         self.name = name
         self.read_texts = read_texts
+        self._on_saved = on_saved
 
     def remove(self, seq: int) -> None:
         for table in ("vector", "token_signs", "unencoded"):
@@ -86,6 +93,7 @@ class VectorIndex:
                     seq,
                 )
                 sql(f"INSERT INTO {self.name}_token_signs VALUES (?, ?)", seq, packed.signs)
+                self._on_saved(seq, model, packed)
 
     def signs(self, seqs: Sequence[int]) -> dict[int, bytes]:
         query = f"SELECT seq, signs FROM {self.name}_token_signs WHERE seq IN (SELECT value FROM json_each(?))"

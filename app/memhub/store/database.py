@@ -219,13 +219,13 @@ def best_effort_write(call: Call, write: Callable[[], Written]) -> Written | Non
 
     It gives what `write` gives, or None if the store is busy, full or read-only.
     """
-    with suppress(*CANNOT_WRITE), _unsynced(), call.transaction(_BEST_EFFORT_SECONDS):
+    with suppress(*CANNOT_WRITE), unsynced(), call.transaction(_BEST_EFFORT_SECONDS):
         return write()
     return None
 
 
 @contextmanager
-def _unsynced() -> Iterator[None]:
+def unsynced() -> Iterator[None]:
     if db.connection().in_transaction:
         yield
         return

@@ -9,6 +9,7 @@ from memhub.core.errors import InvalidInput
 from memhub.core.operation import Effect, operation
 from memhub.memory.entities import find_entity
 from memhub.memory.models import Entity
+from memhub.memory.nearest import compare_moved
 from memhub.projects.models import Project, keep_pause, refuse_unfiled
 from memhub.projects.operations import changing
 from memhub.projects.resolve import require_project
@@ -38,7 +39,9 @@ def merge(
         source = require_project(source_id, None)
         if source.id == target.id:
             raise InvalidInput("Both names mean project {name}. Give two different projects.", name=target.name)
+        memory_ids = [id for (id,) in sql("SELECT id FROM memory WHERE project_id = ? ORDER BY seq", source.id)]
         moved = absorb(call, source, target)
+    compare_moved(call, memory_ids)
     return Merged(view(target), moved)
 
 

@@ -9,6 +9,7 @@ from memhub.core.call import Call
 from memhub.core.errors import InvalidInput, NotFound
 from memhub.core.operation import Effect, Limit, operation
 from memhub.memory.models import CURRENT
+from memhub.memory.nearest import compare_moved
 from memhub.projects.models import GLOBAL, UNFILED, refuse_unfiled
 from memhub.projects.resolve import identify_project
 from memhub.store.database import sql
@@ -77,6 +78,7 @@ def file(
         rename_namesakes(call)
         for ref in refs:
             call.touch("filed", ref.type, ref.id, scope.project_id)
+    compare_moved(call, [ref.id for ref in refs])
     return Filed([ref.id for ref in refs], scope.name or GLOBAL)
 
 

@@ -327,3 +327,18 @@ def test_a_search_is_explained(window, user):
     window.open("/memories?q=install").click("Why?")
     window.sees("It has the words: install", "#surfaced")
     window.sees("It is archived", "#left-out")
+
+
+def test_tidy_up_is_accepted_in_bulk_and_undone(window, user):
+    for tool in ("npm", "pnpm"):
+        user.remember(f"Install packages with {tool} in this repository")
+    window.open().sees("pnpm", "#needs ins")
+    window.open("/memories/tidy").field("All 1").check()
+    window.click("Tidy the ticked")
+    window.sees("Nothing to tidy")
+    assert len(user.recall("")) == 1
+    window.click("Undo", "#toasts")
+    window.sees("Repeats")
+    window.click("Tidy the ticked")
+    window.toast("Tick at least one first")
+    assert len(user.recall("")) == 2

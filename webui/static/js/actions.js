@@ -55,6 +55,7 @@ async function perform(source, form) {
   if (form) clearErrors(form);
   try {
     if ([...(form?.elements ?? [])].some(isMissing)) throw new Error(t("Fill this in first."));
+    if (included && values.ids?.length === 0) throw new Error(t("Tick at least one first."));
     const result = await send(action, values);
     const known = { ...values, ...result };
     source.closest("dialog:not([data-close-to])")?.close();

@@ -50,6 +50,10 @@ on("click", ".row > [type=checkbox]", (box, event) => {
   showSelection();
 });
 
+on("change", "[data-ticks-group]", (box) => {
+  for (const each of all("[type=checkbox]", box.closest("[data-tick-group]"))) each.checked = box.checked;
+});
+
 on("click", "[data-select-all]", tickAll);
 on("reset", "form[data-selection]", () => setTimeout(showSelection));
 

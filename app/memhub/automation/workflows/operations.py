@@ -16,9 +16,10 @@ from memhub.collab.tasks.status import require_unfinished
 from memhub.collab.tasks.views import notes_of
 from memhub.core.call import Call
 from memhub.core.errors import Conflict, InvalidInput, NotFound, Refused
+from memhub.core.languages import folded
 from memhub.core.operation import AllProjects, Deleted, Effect, Limit, operation
 from memhub.projects.models import project_names
-from memhub.search.substring import holding_words
+from memhub.search.substring import roots_of
 from memhub.store.records import in_scope, marks
 
 WorkflowId = Annotated[str, "The id of the workflow, or of one of its steps."]
@@ -79,10 +80,10 @@ def list_workflows(
 ) -> Workflows:
     """List workflows, newest first."""
     scope, values = in_scope(call, all_projects)
-    has_words, patterns = holding_words(["goal", "id"], query)
-    condition = f"{scope} AND {has_words} ORDER BY seq DESC LIMIT ?"
-    found = Workflow.where(condition, *values, *patterns, limit)
-    return Workflows([_view(workflow) for workflow in found])
+    roots = roots_of(query)
+    listed = Workflow.where(f"{scope} ORDER BY seq DESC LIMIT ?", *values, -1 if roots else limit)
+    found = [each for each in listed if all(root in folded(f"{each.id} {each.goal}") for root in roots)]
+    return Workflows([_view(workflow) for workflow in found[:limit]])
 
 
 @operation("workflow.show", Effect.READ)

@@ -16,7 +16,7 @@ class _NeverFailing(click.Command):
 
 
 @click.command("hook", cls=_NeverFailing)
-@click.argument("hook", metavar="session-start|prompt|pre-edit")
+@click.argument("hook", metavar="session-start|prompt|pre-edit|tool-used|tool-failed|subagent-start")
 @click.option("--client", metavar="ID", default="", help="The tool that runs it, which decides the output's shape.")
 @common_options
 def command(hook: str, client: str) -> None:

@@ -56,7 +56,7 @@ def _show_changed(result: Result) -> list[str]:
 
 
 show_archive = show_revoke = show_restore = show_pin = show_unpin = show_promote = _show_changed
-show_annotate = show_expire = show_settle = show_undo_forget = _show_changed
+show_annotate = show_expire = show_settle = show_undo = show_undo_forget = _show_changed
 
 
 def show_show(memory: Result) -> list[str]:

@@ -38,7 +38,11 @@ CLIENTS = (
             Instructions(("./.cursor/rules/memhub.mdc",), front_matter="---\nalwaysApply: true\n---\n"),
             Hooks(
                 ("~/.cursor/hooks.json", "./.cursor/hooks.json"),
-                {"session-start": Event("sessionStart"), "pre-edit": Event("preToolUse", "Write")},
+                {
+                    "session-start": Event("sessionStart"),
+                    "pre-edit": Event("preToolUse", "Write"),
+                    "tool-used": Event("postToolUse", "Read|Write|Shell"),
+                },
                 layout="bare",
                 version=1,
             ),
@@ -102,7 +106,12 @@ CLIENTS = (
             Server((f"+{_CLINE_EXTENSION}/settings/cline_mcp_settings.json",), approvals=_AUTO_APPROVE),
             Instructions(("~/Documents/Cline/Rules/memhub.md",)),
             # For the CLI, whose hook files can add no context to a prompt, and refuse an edit only by ending the run.
-            Plugin(("~/.cline/plugins/memhub.js",), CLINE_PLUGIN, ("prompt", "pre-edit"), ("editor", "apply_patch")),
+            Plugin(
+                ("~/.cline/plugins/memhub.js",),
+                CLINE_PLUGIN,
+                ("prompt", "pre-edit", "tool-used"),
+                ("editor", "apply_patch"),
+            ),
             # For the extension, which loads no plugins. Some builds drop what a start or prompt hook tells them.
             HookScript(_cline_hook("TaskStart"), "session-start"),
             HookScript(_cline_hook("PreToolUse"), "pre-edit"),

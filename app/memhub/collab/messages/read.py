@@ -131,7 +131,7 @@ def read(
 def _matching(query: str, archived: bool) -> tuple[list[str], list[Any]]:
     conditions = ["deleted_at IS NULL", "archived_at IS NOT NULL" if archived else "archived_at IS NULL"]
     if query.strip():
-        condition, patterns = holding_words(["text"], query, "message")
+        condition, patterns = holding_words("message", query)
         return [condition, *conditions], list(patterns)
     return conditions, []
 

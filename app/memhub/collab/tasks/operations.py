@@ -147,7 +147,7 @@ def list_tasks(
         conditions.append("assignee = ?")
         values.append(addresses.resolve(call, to))
     if query.strip():
-        has_words, patterns = holding_words(["details", "title", "id"], query, "task")
+        has_words, patterns = holding_words("task", query)
         conditions.append(has_words)
         values += patterns
     if ready:

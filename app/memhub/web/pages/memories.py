@@ -8,6 +8,7 @@ from memhub.core.errors import InvalidInput, NotFound
 from memhub.memory.lifecycle import RESEMBLES, SUPERSEDES
 from memhub.memory.links import RELATIONS
 from memhub.memory.models import KINDS
+from memhub.memory.similar import difference
 from memhub.web.context import call
 from memhub.web.pages import graph_layout
 from memhub.web.pages.helpers import url
@@ -46,6 +47,11 @@ def index() -> str:
 def filter_menu() -> str:
     """Counting reads every memory, so it waits until the menu is opened."""
     return render_template("memories/filter_menu.html", stats=scoped("memory.stats"), listed=_list_url)
+
+
+@routes.get("/tidy")
+def tidy() -> str:
+    return render_template("memories/tidy.html", **scoped("tidy.list"))
 
 
 @routes.get("/graph")
@@ -108,7 +114,7 @@ def _undecided_pair(memory: dict[str, Any]) -> dict[str, Any] | None:
         other = _find(link["id"]) if link["relation"] == RESEMBLES else None
         if other and other["state"] == memory["state"] == "active":
             newer, older = (memory, other) if link["direction"] == "out" else (other, memory)
-            return {"newer": newer, "older": older, "rest": 0}
+            return {"newer": newer, "older": older, "spans": difference(newer["text"], older["text"]), "rest": 0}
     return None
 
 

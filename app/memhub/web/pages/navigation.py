@@ -31,6 +31,7 @@ class Screen:
 SCREENS = (
     Screen("home", "/", N_("Home"), "house", "h"),
     Screen("memories", "/memories", N_("Memories"), "brain", "m", tab=N_("All"), records=("memory",)),
+    Screen("memories", "/memories/tidy", N_("Tidy up")),
     Screen("memories", "/memories/graph", N_("Graph")),
     Screen("memories", "/memories/explain", N_("Explain")),
     Screen("briefing", "/memories/briefing", N_("Briefing")),

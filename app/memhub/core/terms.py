@@ -1,12 +1,11 @@
 """Text to search terms. Documents and queries go through the same steps, so any text is a valid query."""
 
 import re
-import threading
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 
-import Stemmer
+from memhub.core import languages
 
 # Scripts written without spaces, or with particles joined on: Thai, Lao, Myanmar, Khmer, kana, Han, Hangul.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
@@ -27,15 +26,27 @@ when where which while who whom whose why will with wont would you youre your yo
 """
 STOP_WORDS = frozenset(_STOP_WORDS_TEXT.split())
 
-_stemmer = Stemmer.Stemmer("english", 0)
-_stemmer_lock = threading.Lock()  # A stemmer keeps its work in progress in itself.
+# Between a stem and its language, as in `haus#german`. A document in that language also holds `#german`.
+LANGUAGE_MARK = "#"
 
 
 def document_terms(text: str) -> list[str]:
     terms: list[str] = []
+    words: list[str] = []
     for piece, is_unspaced in _pieces(text):
-        terms += [*piece, *_pairs(piece)] if is_unspaced else map(stem, _spellings(piece))
+        spellings = [] if is_unspaced else _spellings(piece)
+        terms += [*piece, *_pairs(piece)] if is_unspaced else map(stem, spellings)
+        words += spellings
+    if language := languages.latin_language(words):
+        terms += filter(None, (stem_in(language, word) for word in words))
+        terms.append(LANGUAGE_MARK + language)
     return terms
+
+
+def stem_in(language: str, word: str) -> str | None:
+    """A query is too short to tell its language, so it asks for its words in each that the documents have."""
+    is_plain = word.isascii() and word.isalpha() and 3 < len(word) < _MAX_TERM_LENGTH
+    return f"{languages.stem(word, language)}{LANGUAGE_MARK}{language}" if is_plain else None
 
 
 def query_terms(text: str) -> list[str]:
@@ -75,12 +86,8 @@ def is_unspaced(term: str) -> bool:
     return not term.isascii() and _unspaced_run().match(term) is not None
 
 
-@lru_cache(maxsize=20000)
 def stem(word: str) -> str:
-    if not (word.isascii() and word.isalpha()):
-        return word[:_MAX_TERM_LENGTH]
-    with _stemmer_lock:
-        return str(_stemmer.stemWord(word[:_MAX_TERM_LENGTH]))
+    return languages.stem(word[:_MAX_TERM_LENGTH])
 
 
 def _pieces(text: str) -> Iterator[tuple[str, bool]]:
@@ -88,8 +95,7 @@ def _pieces(text: str) -> Iterator[tuple[str, bool]]:
     if text.isascii():
         parts = [text]
     else:
-        decomposed = unicodedata.normalize("NFKD", text)
-        parts = _unspaced_run().split(unicodedata.normalize("NFC", "".join(map(_plain_character, decomposed))))
+        parts = _unspaced_run().split("".join(map(_plain_character, languages.without_accents(text))))
     for index, part in enumerate(parts):
         if index % 2:
             yield part, True
@@ -108,8 +114,6 @@ def _plain_character(character: str) -> str:
         return character
     if character == "’":
         return "'"
-    if "\u0300" <= character <= "\u036f" or "\ufe00" <= character <= "\ufe0f":  # Accents; emoji styles.
-        return ""
     category = unicodedata.category(character)[0]
     if category == "S":  # An emoji or a symbol is a word of its own.
         return f" {character} "

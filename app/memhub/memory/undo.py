@@ -1,0 +1,51 @@
+"""Taking back one action, whatever it changed in however many memories."""
+
+from collections.abc import Iterable
+from typing import Annotated
+
+from msgspec import Meta
+
+from memhub.core.call import Call
+from memhub.core.errors import Conflict, InvalidInput
+from memhub.core.operation import Effect, operation
+from memhub.memory.lifecycle import part_from_successors
+from memhub.memory.models import Memory
+from memhub.memory.views import Memories, Viewer
+from memhub.projects.models import survivor_of
+from memhub.store.database import sql
+from memhub.store.records import latest_revision
+
+
+class Changed(Memories):
+    # For `memory undo`: each memory that was changed, as its id, its revision before, and its revision after.
+    undo: list[str]
+
+
+def changed(call: Call, shown: Iterable[Memory], start: int) -> Changed:
+    """The result of a write that began when `start` was the latest revision."""
+    steps: dict[str, tuple[str, str]] = {}
+    query = "SELECT record_id, parent, id FROM revision WHERE seq > ? AND +record_type = 'memory' ORDER BY seq"
+    for id, parent, revision in sql(query, start):
+        if parent:
+            steps[id] = (steps[id][0] if id in steps else parent.split()[0], revision)
+    undo = [":".join((id, *revisions)) for id, revisions in steps.items()]
+    return Changed(Viewer(call.scope, call.translate).views(shown), undo)
+
+
+@operation("memory.undo", Effect.WRITE, person_only=True)
+def undo(call: Call, changes: Annotated[list[str], Meta(min_length=1), "What a result gave as 'undo'."]) -> Changed:
+    """Put memories back as they were before an action. If any has been changed since, none is."""
+    start, memories = latest_revision(), []
+    for change in changes:
+        id, before, after = (*change.split(":"), "", "")[:3]
+        memory = Memory.find(id)
+        if (content := memory.content_at(before)) is None:
+            raise InvalidInput("'{name}' is not a change. Give what a result gave as 'undo'.", name=change[:80])
+        if memory.revision != after:
+            raise Conflict("{id} has been changed since, so nothing was undone. Its history shows how.", id=id)
+        if memory.state == "superseded" != content["state"]:
+            part_from_successors(call, memory)
+        for name, value in (content | {"project_id": survivor_of(content["project_id"])}).items():
+            setattr(memory, name, value)
+        memories.append(memory.commit(call, "restored"))
+    return changed(call, memories, start)
