@@ -34,6 +34,7 @@ def main():
     for flag, text in files.items():
         parser.add_argument(flag, type=lambda path: Path(path).resolve(), help=text)
     parser.add_argument("--no-model", action="store_true", help="measure the screens with keyword search alone")
+    parser.add_argument("--small", action="store_true", help="leave out the largest stores, which are slow to build")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part {', '.join(unknown)}")

@@ -14,7 +14,7 @@ def run(bench):
     filler = Filler()
     questions = [filler.question(number * 37) for number in range(ROUNDS)]
     additions = [filler.memory(LARGE + number) for number in range(ROUNDS)]
-    small, large = filled_store(bench, SMALL), filled_store(bench, LARGE)
+    small = filled_store(bench, SMALL)
 
     def fill_bridge(folder):
         with closing(start_bridge(folder)) as server:
@@ -35,16 +35,17 @@ def run(bench):
         with running_app(small), mcp_server(small) as ours:
             times = medians(ROUNDS, recall_from(ours), recall_from_bridge)
             bench.compare("Recall at 10,000, app running, against agent-memory-bridge", *times, at_most=0.7)
-        with mcp_server(small) as ours, mcp_server(large) as bigger:
-            small_time, bridge_time, large_time = medians(
-                ROUNDS, recall_from(ours), recall_from_bridge, recall_from(bigger)
-            )
-            bench.compare("Recall at 10,000, app closed, against agent-memory-bridge", small_time, bridge_time, 0.7)
-            bench.compare("Recall at 100,000, against 10,000", large_time, small_time, at_most=5)
-            bench.report("Resident at 100,000, MB", resident_megabytes(bigger.process), at_most=400)
+        with mcp_server(small) as ours:
+            times = medians(ROUNDS, recall_from(ours), recall_from_bridge)
+            bench.compare("Recall at 10,000, app closed, against agent-memory-bridge", *times, at_most=0.7)
             times = medians(
                 ROUNDS,
                 lambda number: ours.call("remember", text=additions[number]),
                 lambda number: bridge.call("store", namespace="global", content=additions[number], kind="memory"),
             )
             bench.compare("Store at 10,000 with its nearest, against agent-memory-bridge", *times, at_most=4)
+    if not bench.options.small:
+        with mcp_server(small) as ours, mcp_server(filled_store(bench, LARGE)) as bigger:
+            times = medians(ROUNDS, recall_from(bigger), recall_from(ours))
+            bench.compare("Recall at 100,000, against 10,000", *times, at_most=5)
+            bench.report("Resident at 100,000, MB", resident_megabytes(bigger.process), at_most=400)

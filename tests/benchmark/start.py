@@ -4,10 +4,12 @@ import json
 import statistics
 import subprocess
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
+
+import psutil
 
 from tests.benchmark import corpora
-from tests.benchmark.bench import medians, resident_megabytes, running_app
+from tests.benchmark.bench import mcp_server, medians, resident_megabytes, running_app
 from tests.benchmark.peers import server_memory_starter
 from tests.benchmark.stores import filled_store
 from tests.support.mcp_client import McpProcess
@@ -33,22 +35,37 @@ def run(bench):
     bench.report("Size of the list, bytes", ours[3], at_most=8000)
 
     with running_app(home):
-        for hook in ("session-start", "prompt"):
-            _measure_hook(bench, home, hook, starters["theirs"])
+        _measure_hook(bench, home, "session-start", "app running", starters["theirs"], 1)
+        _measure_hook(bench, home, "prompt", "app running", starters["theirs"], 0.5)
+    _measure_hook(bench, home, "prompt", "app closed", starters["theirs"], 4)
+    _measure_idle_servers(bench, home)
 
 
-def _measure_hook(bench, home, hook, start_peer):
+def _measure_idle_servers(bench, home):
+    with ExitStack() as stack:
+        servers = [stack.enter_context(mcp_server(home)) for _ in range(30)]
+        for server in servers:
+            server.call("recall", query="how do we deploy?")
+        time.sleep(22)
+        private = sum(psutil.Process(server.process.pid).memory_full_info().uss for server in servers) / 1e6
+    bench.report("30 servers that have searched, app closed: private MB", private)
+
+
+def _measure_hook(bench, home, hook, state, start_peer, target):
     filler, printed, peer_times = corpora.Filler(), [], []
     command = [MEMHUB, "hook", hook, "--client", "claude-code", "--home", home]
 
     def run_hook(number):
-        payload = {"session_id": f"{hook}-{number}", "cwd": str(bench.scratch), "prompt": filler.question(number)}
+        payload = {
+            "session_id": f"{hook}-{state}-{number}",
+            "cwd": str(bench.scratch),
+            "prompt": filler.question(number),
+        }
         printed.append(subprocess.run(command, input=json.dumps(payload).encode(), capture_output=True).stdout)
 
     hook_time, _ = medians(ROUNDS, run_hook, lambda _: peer_times.append(_start_and_list(start_peer)[0]))
     assert any(printed), f"The {hook} hook never had anything to say"
-    target = 0.5 if hook == "prompt" else 1
-    bench.compare(f"The {hook} hook, against server-memory's start", hook_time, statistics.median(peer_times), target)
+    bench.compare(f"The {hook} hook, {state}, against server-memory", hook_time, statistics.median(peer_times), target)
 
 
 def _start_and_list(start):

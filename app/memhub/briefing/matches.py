@@ -11,7 +11,7 @@ from memhub.store import local
 
 CANDIDATES = 5
 # By the setting `briefing.matches`: the most to tell, and how likely to be useful each must be.
-_LIMITS = {"usual": (2, 0.23), "few": (1, 0.4)}
+_LIMITS = {"usual": (2, 0.28), "few": (1, 0.45)}
 
 
 def worth_telling(call: Call, prompt: str, allowed: Filter) -> list[Found]:

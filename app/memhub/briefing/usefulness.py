@@ -7,9 +7,12 @@ import math
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from memhub.core.terms import document_terms
 from memhub.memory.recall import Found
 from memhub.search.encoder import Floats
 from memhub.search.ranking import Closeness
@@ -22,7 +25,11 @@ def chances(query: str, found: Sequence[Found], documents: int) -> list[float]:
     """How likely each of a search's best hits is to be useful. All must have the default model's vectors."""
     # With nothing else to compare a hit with, as in a store of one, the figures would pass any.
     is_near = (hit.ranked.closeness is not None and hit.ranked.closeness.cosine >= _LEAST_COSINE for hit in found)
-    odds = (float(row @ _weights()) for row in evidence(query, found, max(documents, _FEWEST_TRAINED_ON)))
+    rows, judge = evidence(query, found, max(documents, _FEWEST_TRAINED_ON)), _trained()
+    odds = (
+        float(with_words(row, hit.memory.text, judge["words"]) @ judge["weights"])
+        for row, hit in zip(rows, found, strict=True)
+    )
     return [1 / (1 + math.exp(-each)) if near else 0 for each, near in zip(odds, is_near, strict=True)]
 
 
@@ -52,8 +59,15 @@ def evidence(query: str, found: Sequence[Found], documents: int) -> list[Floats]
     return rows
 
 
+def with_words(row: Floats, text: str, known: NDArray[np.str_]) -> Floats:
+    """And which common words the memory has, such as "never" and "because"."""
+    words = sorted(set(document_terms(text)))
+    return np.concatenate(
+        [row, np.isin(known, words, assume_unique=True) / math.sqrt(len(words) or 1)], dtype=np.float32
+    )
+
+
 @cache
-def _weights() -> Floats:
+def _trained() -> dict[str, Any]:
     with np.load(JUDGE_FILE) as stored:
-        weights: Floats = stored["weights"]
-    return weights
+        return dict(stored)
