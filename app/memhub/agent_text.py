@@ -59,6 +59,38 @@ def proposal_entry(proposal: View) -> str:
 _NOTES_SHOWN = 10
 
 
+def passage_entry(found: View) -> str:
+    """A result of searching History."""
+    facts = [
+        found["client"],
+        found["project"],
+        found["at"][:10],
+        *(["weak match"] if found["strength"] == "weak" else []),
+    ]
+    who = {"user": "The user: ", "answer": "The tool: ", "edit": "Changed "}.get(found["kind"], "")
+    lines = [
+        f"({'; '.join(facts)}) {found['title'][:80]}" if found["text"] != found["title"] else f"({'; '.join(facts)})",
+        who + found["text"],
+    ]
+    return f"[{found['id']}] " + as_quoted(
+        "\n".join([*lines, *([f"Then the tool: {found['answer']}"] if found["answer"] else [])])
+    )
+
+
+def happening_entry(event: View, length: int) -> str:
+    """One event of a conversation in History."""
+    text = event["text"] if len(event["text"]) <= length else f"{event['text'][:length]}…"
+    lead = {
+        "user": "User: ",
+        "answer": "Subagent: " if event["by_subagent"] else "Tool: ",
+        "command": "$ ",
+        "edit": "Changed ",
+    }
+    lead |= {"plan": "Plan: ", "compacted": "(Compacted)", "ended": "Ended: "}
+    outcome = f"\nFailed ({event['status']}) {event['error']}" if event["status"] else ""
+    return as_quoted(lead[event["kind"]] + text + outcome)
+
+
 def task_entry(task: View) -> str:
     facts = [task["status"]] + ([task["priority"]] if task["priority"] != "normal" else [])
     if task["claim"]:
@@ -94,10 +126,13 @@ def gate_entry(gate: View) -> str:
     return "; ".join(filter(None, [*asked, receipt]))
 
 
-def handoff_entry(handoff: View, length: int) -> str:
-    """About `length` characters at most, shared among its parts so that a long one hides no other."""
+def handoff_entry(handoff: View, length: int, extra: int = 0) -> str:
+    """About `length` characters at most, shared among its parts so that a long one hides no other.
+
+    What is done may have `extra` more. If it is still too long, its end is kept, which is the news.
+    """
     part = length // 5
-    done = handoff["done"] if len(handoff["done"]) <= part else f"…{handoff['done'][-part:]}"  # The end is the news.
+    done = handoff["done"] if len(handoff["done"]) <= part + extra else f"…{handoff['done'][-part - extra :]}"
     memories = handoff.get("memories", ())
     facts = {
         "Done": done,

@@ -31,6 +31,12 @@ DOMAINS: dict[str, tuple[str, tuple[str, ...]]] = {
         ),
     ),
     "tidy": ("Proposals to merge, retire or shorten memories.", ("memory.tidy",)),
+    "history": (
+        "Search your tools' past conversations.",
+        tuple(
+            f"history.{name}" for name in ("browse", "search", "brief", "status", "switches", "suggestions", "limits")
+        ),
+    ),
     "project": (
         "The projects that memories belong to.",
         (
@@ -149,7 +155,7 @@ DOMAINS: dict[str, tuple[str, tuple[str, ...]]] = {
 # Operations that may load the search model. While the app runs they are handed to it, so that it alone holds one.
 MODEL_OPERATIONS = frozenset(
     {"briefing.start", "briefing.prompt", "briefing.subagent", "project.resolve"}
-    | {"memory.recall", "memory.inspect", "memory.nearest"}
+    | {"memory.recall", "memory.inspect", "memory.nearest", "history.search"}
 )
 
 

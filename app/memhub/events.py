@@ -40,13 +40,21 @@ class MemoriesSeen(NamedTuple):
     ids: tuple[str, ...]
 
 
-Event = TaskAdded | TaskMoved | RecordsErased | MemoriesSeen
+class NothingRecalled(NamedTuple):
+    """A recall had no strong match. Told after the read."""
+
+    query: str
+    project: str | None
+
+
+Event = TaskAdded | TaskMoved | RecordsErased | MemoriesSeen | NothingRecalled
 
 RECEIVERS: dict[type[Event], tuple[str, ...]] = {
     TaskAdded: ("memhub.automation.task_events:task_added",),
     TaskMoved: ("memhub.automation.task_events:task_moved",),
     RecordsErased: ("memhub.briefing.snapshots:records_erased", "memhub.automation.runs.operations:records_erased"),
     MemoriesSeen: ("memhub.briefing.conversations:memories_seen",),
+    NothingRecalled: ("memhub.history.pointer:nothing_recalled",),
 }
 
 

@@ -24,7 +24,7 @@ def find_project(operation: Operation, values: dict[str, Any], call: Call) -> Wh
         _follow_checkouts(call, None)
     if operation.scoped or call.caller.via == "mcp":
         call.caller = placed(call, lambda: _hooks_folder(call))
-    if call.caller.via == "mcp" and operation.name.startswith(("memory.", "briefing.")):
+    if call.caller.via == "mcp" and operation.name.startswith(("memory.", "briefing.", "history.", "handoff.")):
         from memhub.collab.presence import hooks_session
 
         call.session = hooks_session(call)

@@ -15,10 +15,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from memhub.briefing import matches, prompt_queries, usefulness
+from memhub.briefing import matches, usefulness
 from memhub.briefing.show import own_memories
 from memhub.core.call import Call, Caller, Scope
 from memhub.core.paths import Home
+from memhub.core.prompts import has_subject
 from memhub.core.terms import document_terms
 from memhub.hub import Hub
 from memhub.search.encoder import Floats
@@ -70,7 +71,7 @@ def asked(hub: Hub, number: int, path: Path) -> Iterator[Prompt]:
         answered = [prompt for prompt in prompts if not set(ids.values()).isdisjoint(prompt[1])]
         unanswered = [prompt for prompt in prompts if not prompt[1]]
         for text, useful in answered + random.Random(size).sample(unanswered, len(unanswered) * size // SIZES[0]):
-            found = matches.candidates(call, text, allowed) if prompt_queries.has_subject(text) else []
+            found = matches.candidates(call, text, allowed) if has_subject(text) else []
             found = found if all(hit.ranked.closeness for hit in found) else []
             is_useful = [ids[hit.memory.id] in useful for hit in found]
             yield Prompt(

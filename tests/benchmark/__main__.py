@@ -15,6 +15,7 @@ PARTS = (
     "start",
     "quality",
     "relevance",
+    "history",
     "speed",
     "transfer",
     "collaboration",

@@ -27,7 +27,7 @@ def run(bench):
     samples = {name: [] for name in starters}
     for _ in range(ROUNDS):
         for name, start in starters.items():
-            samples[name].append(_start_and_list(start))
+            samples[name].append(start_and_list(start))
     ours, theirs = ([statistics.median(column) for column in zip(*samples[name], strict=True)] for name in starters)
     bench.compare("Start to tools/list, against server-memory", ours[0], theirs[0], at_most=0.75)
     bench.report("Resident at that point, MB", ours[1], at_most=45, detail=f"server-memory: {theirs[1]:.0f}")
@@ -63,12 +63,12 @@ def _measure_hook(bench, home, hook, state, start_peer, target):
         }
         printed.append(subprocess.run(command, input=json.dumps(payload).encode(), capture_output=True).stdout)
 
-    hook_time, _ = medians(ROUNDS, run_hook, lambda _: peer_times.append(_start_and_list(start_peer)[0]))
+    hook_time, _ = medians(ROUNDS, run_hook, lambda _: peer_times.append(start_and_list(start_peer)[0]))
     assert any(printed), f"The {hook} hook never had anything to say"
     bench.compare(f"The {hook} hook, {state}, against server-memory", hook_time, statistics.median(peer_times), target)
 
 
-def _start_and_list(start):
+def start_and_list(start):
     started = time.perf_counter()
     with closing(start()) as server:
         server.initialize()

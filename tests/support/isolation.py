@@ -15,6 +15,8 @@ from tests.support.mock_model import MockModel
 MOCK_PORT = 18080
 MOCK_URL = f"http://127.0.0.1:{MOCK_PORT}"
 _TIMEOUT_SECONDS = 240
+# How long a tool lives on once the model has stopped. Some retry a 429 for minutes.
+_GRACE_SECONDS = {"kill": 1, "limit": 6}
 _SET_INTERFACE_FLAGS, _UP = 0x8914, 0x1
 
 
@@ -64,10 +66,14 @@ def _run_inside(job):
         if job["until"]:
             output.write(next((line for line in process.stdout if job["until"].encode() in line), b""))
         process.stdin.close()
+        stop, patience = next((step["stop"] for step in job["script"] if "stop" in step), None), _TIMEOUT_SECONDS
+        while stop and process.poll() is None and patience > _GRACE_SECONDS[stop]:
+            patience = _GRACE_SECONDS[stop] if model.stopped.wait(0.1) else patience - 0.1
         try:
-            status = process.wait(_TIMEOUT_SECONDS)
+            status = process.wait(patience)
         except subprocess.TimeoutExpired:
-            status = "timed out"
+            status = "timed out"  # It is killed as its namespace ends.
+        status = 0 if model.stopped.is_set() else status
         return {"status": status, "output": _text(output), "errors": _text(errors), "requests": model.requests}
 
 

@@ -2,6 +2,7 @@
 
 Each request that offers tools takes the script's next step, `{"tool": END_OF_ITS_NAME, "args": {...}}`. With no step
 left, or no tools offered, the answer is the text `DONE`. A step `{"say": TEXT}` ends a turn with other words.
+At `{"stop": "kill"}` no answer comes, and from `{"stop": "limit"}` on every one is a 429. Both set `stopped`.
 """
 
 import json
@@ -9,6 +10,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 DONE = "MOCK_DONE"
+_LIMIT = {"type": "usage_limit_reached", "code": "insufficient_quota", "message": "You have hit your usage limit."}
 
 
 def offered_tools(body):
@@ -97,6 +99,7 @@ class MockModel(ThreadingHTTPServer):
         self.script = list(script)
         # The body of each request that offered tools.
         self.requests = []
+        self.stopped = threading.Event()
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def next_call(self, body):
@@ -105,8 +108,8 @@ class MockModel(ThreadingHTTPServer):
         self.requests.append(body)
         if not self.script:
             return None
-        step = self.script.pop(0)
-        if "say" in step:
+        step = self.script[0] if "stop" in self.script[0] else self.script.pop(0)
+        if "tool" not in step:
             return step
         matches = [tool for tool in tools if tool[1].endswith(step["tool"])] or [(None, step["tool"])]
         namespace, name = min(matches, key=lambda tool: len(tool[1]))
@@ -129,6 +132,12 @@ class _Handler(BaseHTTPRequestHandler):
             return
         stream = ""
         step = self.server.next_call(json.loads(data or "{}")) or {"say": DONE}
+        if "stop" in step:
+            self.server.stopped.set()
+            if step["stop"] == "kill":
+                threading.Event().wait()
+            self._reply(429, "application/json", json.dumps({"type": "error", "error": _LIMIT}))
+            return
         for event in dialect(None if "say" in step else step, len(self.server.requests)):
             if isinstance(event, dict) and "type" in event:
                 stream += f"event: {event['type']}\n"
@@ -140,5 +149,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Content-Type", kind)
         self.send_header("Content-Length", str(len(data)))
+        self.send_header("x-should-retry", "false")
+        self.send_header("retry-after-ms", "1")
         self.end_headers()
         self.wfile.write(data)

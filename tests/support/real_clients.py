@@ -125,6 +125,17 @@ def reading(id, path):
     return name, {field: str(path)}
 
 
+def creating(id, path, text):
+    if id == "codex":
+        return running(id, f"apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: {path}\n+{text}\n*** End Patch\nEOF")
+    if id == "copilot":
+        return "create", {"path": str(path), "file_text": text}
+    name, field = {"claude-code": ("Write", "file_path"), "opencode": ("write", "filePath")}.get(
+        id, ("write_file", "file_path")
+    )
+    return name, {field: str(path), "content": text}
+
+
 class Conversation(NamedTuple):
     """What the model was sent, each request as JSON text."""
 
@@ -153,16 +164,16 @@ class RealClient:
         assert result["status"] == status, result["errors"] + result["output"]
         return result
 
-    def ask(self, prompt, *calls, arguments=(), resuming=None):
-        """One turn, in which the model makes these calls, each `(tool, arguments)`, and then stops."""
+    def ask(self, prompt, *calls, arguments=(), resuming=None, then=None):
+        """One turn, in which the model makes these calls, each `(tool, arguments)`, and then takes the step `then`."""
         words = [prompt if word == "PROMPT" else word for word in self._setup.arguments.split()]
         if resuming:
             words = [word for word in words if word != "-"] + _RESUMING.get(self.id, "--resume {}").format(
                 resuming
             ).split()
-        script = [{"tool": tool, "args": values} for tool, values in calls]
+        script = [{"tool": tool, "args": values} for tool, values in calls] + ([then] if then else [])
         result = self.run(*words, *arguments, stdin="" if prompt in words else prompt, script=script)
-        assert DONE in result["output"], result["errors"] + result["output"]
+        assert then or DONE in result["output"], result["errors"] + result["output"]
         requests = [json.dumps(body, ensure_ascii=False) for body in result["requests"]]
         return Conversation(requests, [name for _, name in offered_tools(result["requests"][0])], result["output"])
 

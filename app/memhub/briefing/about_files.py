@@ -24,6 +24,11 @@ _READERS = re.compile(r"(?i)(?:^|[\s;&|(\"'])(?:cat|sed|head|tail|less|more|bat|
 _PATH = re.compile(r"[A-Za-z0-9_.@+\[\]/-]*\w\.[A-Za-z]\w*", re.ASCII)
 
 
+def only_reads(command: str) -> bool:
+    """What such a command prints is no error of its own."""
+    return bool(_READERS.match(command))
+
+
 def touched(call: Call, given: Sequence[str], command: str) -> list[str]:
     """As paths from the project's top."""
     words = re.findall(r"""\"([^"]+)"|'([^']+)'|([^\s;&|<>()]+)""", command) if _READERS.search(command) else []

@@ -1,6 +1,8 @@
 """One hook's answer, put together part by part. Nothing goes into it that its conversation has been told."""
 
+import json
 from collections.abc import Sequence
+from dataclasses import replace
 
 from msgspec import structs
 
@@ -8,9 +10,10 @@ from memhub.briefing import conversations, work
 from memhub.briefing.corrections import corrections
 from memhub.briefing.own_files import OwnFiles
 from memhub.briefing.sections import RULES, chosen_memories
-from memhub.briefing.selector import REFERENCE, Item, Request, Section, Selection, select, size
-from memhub.briefing.show import compose, own_memories
+from memhub.briefing.selector import REFERENCE, Request, Section, Selection, select, size
+from memhub.briefing.show import compose, from_history, own_memories
 from memhub.collab.deliveries import HookText
+from memhub.collab.models import Handoff
 from memhub.core.call import Call
 from memhub.memory.models import Memory
 from memhub.store.database import reading
@@ -37,9 +40,19 @@ class Answer:
     def has_told(self, key: str) -> bool:
         return key in self.known.served or key in self._keys
 
-    def briefing(self) -> None:
-        self._add(compose(self.call))
+    def has_handoff(self) -> bool:
+        """Somebody chose what this conversation is to continue."""
+        keys = json.dumps([*self.known.served, *self._keys])
+        return Handoff.count("id IN (SELECT value FROM json_each(?)) AND +status = 'waiting'", keys) > 0
+
+    def briefing(self, *, with_history: bool = True) -> None:
+        self._add(compose(self.call, with_history=with_history))
         self.is_briefing = True
+
+    def briefing_again(self) -> None:
+        """After compaction, which tends to lose what the user asked for along the way."""
+        self.briefing(with_history=False)
+        self.note("#instructions", from_history(self.call, lambda history: history.own_instructions(self.call)))
 
     def rules(self) -> None:
         """A subagent's briefing."""
@@ -50,7 +63,7 @@ class Answer:
 
     def rest_of_briefing(self) -> None:
         """What a briefing would hold now and did not before. Nothing worse moves up into the room that is left."""
-        views = (view for view in compose(self.call).sections if view.name != "repository")
+        views = (view for view in compose(self.call, with_history=False).sections if view.name != "repository")
         sections = [
             Section.of(view.name, view.title, [item for item in view.items if not self.has_told(item.key)])
             for view in views
@@ -69,7 +82,11 @@ class Answer:
     def news(self) -> None:
         with reading():
             sections = work.sections(self.call, only_news=True)
-            self._add(select(self._request(_PART_BUDGET), _NEWS, sections, "More is waiting in MemHub."))
+            request = replace(
+                self._request(_PART_BUDGET),
+                extra=min(work.room_for_handoff(self.call), max(self._room() - _PART_BUDGET, 0)),
+            )
+            self._add(select(request, _NEWS, sections, "More is waiting in MemHub."))
 
     def memories(self, title: str, best: Sequence[Memory]) -> None:
         """Those of them that are new to it, and that its own instruction file does not say."""
@@ -81,11 +98,11 @@ class Answer:
                 section = chosen_memories("matches", title, seqs)
                 self._used += self._add(select(request, f"# From MemHub\n{REFERENCE}", [section]))
 
-    def note(self, item: Item) -> None:
-        """A passage that has no heading of ours, unless it has been told or does not fit."""
-        if not self.has_told(item.key) and size(item.text) <= self._room():
-            self._texts.append(item.text)
-            self._keys.append(item.key)
+    def note(self, key: str, text: str) -> None:
+        """A passage as it is, unless it has been told or does not fit."""
+        if text and not self.has_told(key) and size(text) <= self._room():
+            self._texts.append(text)
+            self._keys.append(key)
 
     def result(self) -> HookText:
         text = "\n\n".join(self._texts)

@@ -68,7 +68,7 @@ def add(
         )
         chosen += (hit.id for hit in [hit for hit in hits if hit.strength == "strong"] or hits)
     elif not chosen:
-        chosen = compose(call).ids
+        chosen = compose(call, with_history=False).ids
     if not _current(chosen):
         raise InvalidInput("No current memory fits, so the pack would be empty. Try another query, tag or project.")
     with call.transaction():

@@ -1,7 +1,5 @@
 """What each conversation has been served, and at which revision of the store."""
 
-import json
-
 from memhub.briefing.models import Conversation
 from memhub.core import clock
 from memhub.core.call import Call, Caller
@@ -20,9 +18,7 @@ def session_of(caller: Caller) -> str | None:
 
 def load(client: str, session: str | None) -> Conversation:
     """One without a session id is always new."""
-    query = "SELECT is_briefed, served FROM conversation WHERE client = ? AND session = ?"
-    is_briefed, served = sql(query, client, session).fetchone() or (False, "{}")
-    return Conversation(is_briefed=bool(is_briefed), served=json.loads(served))
+    return Conversation.first("client = ? AND session = ?", client, session) or Conversation()
 
 
 def record(
@@ -38,6 +34,7 @@ def record(
         is_briefed=is_briefing or before.is_briefed,
         served=dict(list((before.served | served).items())[-KEPT_IDS:]),
         updated_at=clock.now(),
+        briefed_at=clock.now() if is_briefing else before.briefed_at,
     ).insert_row()
     sql(
         "DELETE FROM conversation WHERE seq <= (SELECT seq FROM conversation ORDER BY seq DESC LIMIT 1 OFFSET ?)",

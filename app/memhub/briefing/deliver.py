@@ -10,16 +10,22 @@ from msgspec import Struct
 
 from memhub.briefing import conversations, work
 from memhub.briefing.answer import Answer
+from memhub.briefing.selector import Item
+from memhub.briefing.show import from_history
 from memhub.collab import presence
 from memhub.collab.delivered import BRIEFING_ASKED, mark_delivered, was_delivered
 from memhub.collab.deliveries import Delivery, HookText
+from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
+from memhub.core.prompts import CONTINUING, asks_to_continue
 from memhub.memory import worth
 from memhub.memory.filters import mention_unknown_project
 from memhub.projects.models import hooks_paused
 from memhub.store.database import best_effort_write, reading
+
+_ASKING_TO_REMEMBER = "MemHub: if the user has just stated something lasting, save it with `remember`, with its reason."
 
 
 class Confirmed(Struct):
@@ -45,6 +51,7 @@ def start(
     call: Call,
     *,
     afresh: Annotated[bool, "The conversation has lost what it was told, as after compaction."] = False,
+    compacted: Annotated[bool, "It was compacted, and goes on."] = False,
     resumes: Annotated[bool, "The conversation goes on, and still holds what it was told."] = False,
     once: Annotated[bool, "Say nothing if the conversation has had its briefing."] = False,
     defer: Annotated[bool, "Leave the briefing to the next prompt."] = False,
@@ -68,8 +75,10 @@ def start(
     if resumes and answer.known.is_briefed:
         answer.corrections()
         answer.rest_of_briefing()
+    elif compacted:
+        answer.briefing_again()
     else:
-        answer.briefing()
+        answer.briefing(with_history=not (continues or resumes))
     return HookText(answer.result().text) if fleeting else answer.result()
 
 
@@ -98,12 +107,29 @@ def prompt(
         return HookText()
     has_arrived = best_effort_write(call, lambda: presence.check_in(call)) is not None
     answer = Answer(call)
-    if not answer.known.is_briefed and (brief or was_delivered(presence.identify(call).address, BRIEFING_ASKED)):
-        answer.briefing()
+    is_continuing = text.startswith(CONTINUING)  # It already holds the brief, and is not the user's own words.
+    brief_to_continue = (
+        from_history(call, lambda history: history.brief_to_continue(call))
+        if not is_continuing and asks_to_continue(text)
+        else ""
+    )
+    if (
+        (answer.known.briefed_at or "9")
+        <= from_history(call, lambda history: history.compacted_at(call))
+        <= clock.now()
+    ):
+        answer = Answer(call, afresh=True)
+        answer.briefing_again()
+    elif not answer.known.is_briefed and (brief or was_delivered(presence.identify(call).address, BRIEFING_ASKED)):
+        answer.briefing(with_history=not (is_continuing or brief_to_continue))
     elif has_arrived:  # While nothing can be noted, these would come with every prompt, so they wait.
         answer.corrections()
         answer.news()
-    _matches(answer, text)
+    if brief_to_continue and not answer.has_handoff():
+        answer.note("#continuing", brief_to_continue)
+    if not is_continuing:
+        _ask_to_remember(answer, text)
+        _matches(answer, text)
     return answer.result()
 
 
@@ -113,6 +139,8 @@ def after_tool(
     *,
     paths: Annotated[list[str], Verbatim, "The files that were read or edited."],
     command: Annotated[str, Verbatim, "The command that was run."] = "",
+    output: Annotated[str, "The end of what it printed, if it failed or may have."] = "",
+    has_failed: Annotated[bool, "It surely failed. Not every tool says."] = False,
     with_news: Annotated[bool, "The tool hears nothing at a prompt."] = False,
 ) -> HookText:
     """Corrections, and the memories about the files that a tool has just touched."""
@@ -129,6 +157,8 @@ def after_tool(
     with reading():
         about = about_files.memories_about(call, about_files.touched(call, paths, command), answer.allowed)
     answer.memories("About the files that you just touched", about)
+    if output and (has_failed or not about_files.only_reads(command)):
+        _about_failure(answer, output, is_sure=has_failed)
     return answer.result()
 
 
@@ -148,6 +178,27 @@ def _note(told: Delivery) -> Delivery:
     mark_delivered(told.holder.address, told.marks)
     work.mark_work_delivered(told)
     return told
+
+
+def _about_failure(answer: Answer, output: str, *, is_sure: bool) -> None:
+    from memhub.briefing.lessons import about_error
+    from memhub.history import failures
+
+    if not (error := failures.gist(output, is_sure=is_sure)):
+        return
+    with reading():
+        lessons = about_error(error, answer.allowed)
+    answer.memories("About this error", lessons)
+    key = f"#error-{(signature := failures.signature(error))}"
+    if signature and not (lessons or answer.has_told(key)):
+        answer.note(key, from_history(answer.call, lambda history: history.what_got_past(answer.call, error)))
+
+
+def _ask_to_remember(answer: Answer, text: str) -> None:
+    from memhub.briefing.matches import states_something_lasting
+
+    if not answer.call.caller.is_in_run and states_something_lasting(answer.call, text):
+        answer.note(Item(None, text).key, _ASKING_TO_REMEMBER)
 
 
 def _matches(answer: Answer, text: str) -> None:

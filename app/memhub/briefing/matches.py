@@ -1,32 +1,51 @@
 """The memories that the prompt hook volunteers: few, and mostly none."""
 
-from memhub.briefing import prompt_queries
+from contextlib import suppress
+
+from memhub.core import prompts
 from memhub.core.call import Call
+from memhub.core.errors import HubError
 from memhub.memory.filters import Filter
 from memhub.memory.models import KEYWORDS, VOLUNTEERED, Memory
 from memhub.memory.recall import Found, search
 from memhub.search import model
 from memhub.search.model_files import is_default_in
+from memhub.search.vectors import pack
 from memhub.store import local
 
 CANDIDATES = 5
+_LEAST_LASTING = 0.6
 # By the setting `briefing.matches`: the most to tell, and how likely to be useful each must be.
 _LIMITS = {"usual": (2, 0.28), "few": (1, 0.45)}
 
 
 def worth_telling(call: Call, prompt: str, allowed: Filter) -> list[Found]:
     """Best first. What the conversation has been told is not left out here, so that nothing worse takes its place."""
-    setting, prompt = local.setting("briefing.matches"), prompt_queries.typed_part(prompt)
-    if setting == "off" or not prompt_queries.has_subject(prompt):
+    setting, prompt = local.setting("briefing.matches"), prompts.typed_part(prompt)
+    if setting == "off" or not prompts.has_subject(prompt):
         return []
     most, least = _LIMITS[setting]
     best: dict[int, tuple[float, Found]] = {}
-    for query in (prompt, *prompt_queries.key_sentences(prompt)):
+    for query in (prompt, *prompts.key_sentences(prompt)):
         found = candidates(call, query, allowed)
         for hit, chance in zip(found, _chances(call, query, found, allowed), strict=True):
             if chance >= max(least, best.get(hit.memory.seq, (0, hit))[0]):
                 best[hit.memory.seq] = (chance, hit)
     return [hit for _, hit in sorted(best.values(), key=lambda pair: -pair[0])[:most]]
+
+
+def states_something_lasting(call: Call, prompt: str) -> bool:
+    """As a decision in an aside, a correction or a change of mind does."""
+    prompt = prompts.typed_part(prompt)
+    if local.setting("briefing.matches") == "off" or not prompts.has_subject(prompt):
+        return False
+    with suppress(HubError):
+        if encoder := model.encoder(call.home):
+            from memhub.search import classifier
+
+            chances = classifier.chances("turns", encoder.identity, pack(encoder.encode_document(prompt)))
+            return chances.get("lasting", 0) >= _LEAST_LASTING
+    return False
 
 
 def candidates(call: Call, query: str, allowed: Filter) -> list[Found]:

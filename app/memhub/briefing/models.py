@@ -18,6 +18,7 @@ class Conversation(Table):
     # By `Item.key`, the store's latest revision when it was told. It has yet to hear of later changes.
     served: dict[str, int] = json_field(default=dict)
     updated_at = peewee.TextField()
+    briefed_at = peewee.TextField(null=True)
 
 
 class ContextPack(Record):

@@ -43,6 +43,8 @@ class Request:
     limit: int = MAX_COUNTED
     # What the reader loads by itself, if the reader is a tool.
     own_files: OwnFiles | None = None
+    # Characters beyond the budget, for a handoff that holds a conversation's brief.
+    extra: int = 0
 
     @property
     def item_length(self) -> int:
@@ -101,7 +103,7 @@ def size(text: str) -> int:
 def select(request: Request, heading: str, sections: Sequence[Section], more: str = _MORE) -> Selection:
     """Fill each section's share, then hand out what is left."""
     room = request.budget - size(f"{heading}\n\n{more}")
-    purse = _Purse(room, request.limit)
+    purse = _Purse(room + request.extra, request.limit)
     fillings = [_Filling(section, section.offer(request)) for section in sections]
     for filling in fillings:
         if filling.section.share:

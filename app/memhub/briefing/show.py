@@ -1,5 +1,8 @@
 """The briefing of a project, and what a person can see and choose about its delivery."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from types import ModuleType
 from typing import Annotated
 
 from msgspec import Struct, structs
@@ -8,11 +11,12 @@ from memhub.briefing import work
 from memhub.briefing.models import Conversation
 from memhub.briefing.own_files import OwnFiles
 from memhub.briefing.sections import SECTIONS
-from memhub.briefing.selector import REFERENCE, Request, Selection, is_id, select
+from memhub.briefing.selector import REFERENCE, Item, Request, Section, Selection, is_id, select
 from memhub.core.call import Call, Scope
 from memhub.core.errors import InvalidInput
 from memhub.core.operation import Effect, Limit, operation
 from memhub.core.text import N_
+from memhub.history import database as history
 from memhub.memory.filters import Filter, mention_unknown_project
 from memhub.projects.facts import current_facts
 from memhub.projects.models import GLOBAL, hooks_paused, pause_hooks, project_names
@@ -53,15 +57,28 @@ def own_memories(scope: Scope) -> Filter:
     return Filter(scope._replace(is_open=False, member_ids=tuple(id for id in members if not hooks_paused(id))))
 
 
-def compose(call: Call) -> Selection:
+def from_history(call: Call, ask: Callable[[ModuleType], str]) -> str:
+    """Ask `history.for_hooks`, which loads only while History is on. A dispatched run has its one job."""
+    if call.caller.is_in_run or not history.is_on():
+        return ""
+    from memhub.history import for_hooks
+
+    return ask(for_hooks)
+
+
+def compose(call: Call, *, with_history: bool = True) -> Selection:
     """The briefing for the call's project. Call it outside any transaction."""
     repository = current_facts(call, call.scope) if call.scope.project_id else None
+    stopped = from_history(call, lambda history: history.where_it_stopped(call)) if with_history else ""
     about = f" for project {call.scope.name}" if call.scope.project_id else ""
     with reading():
+        budget, handed_over = local.setting("briefing.budget"), work.room_for_handoff(call)
         request = Request(
-            call, own_memories(call.scope), local.setting("briefing.budget"), repository, own_files=OwnFiles(call)
+            call, own_memories(call.scope), budget, repository, own_files=OwnFiles(call), extra=handed_over
         )
-        sections = [SECTIONS[0], *work.sections(call), *SECTIONS[1:]]
+        items = [Item(None, f"- {stopped}")] if stopped and not handed_over else []
+        last = replace(Section.of("history", "Where the last conversation here stopped", items), share=0.05)
+        sections = [SECTIONS[0], *work.sections(call), last, *SECTIONS[1:]]
         return select(request, f"# MemHub briefing{about}\n{REFERENCE}", sections)
 
 

@@ -22,9 +22,12 @@ from memhub.core.call import Call
 from memhub.core.operation import builtins
 from memhub.members.membership import groups_of, members_of
 from memhub.members.models import Agent, Role, Team
+from memhub.store import local
 from memhub.store.records import marks
 
 T = TypeVar("T")
+
+_SHORT_HANDOFF, _LONGEST_HANDOFF, _MOST_IN_ALL = 200, 3000, 8500
 
 
 def sections(call: Call, *, only_news: bool = False) -> list[Section]:
@@ -51,6 +54,17 @@ def sections(call: Call, *, only_news: bool = False) -> list[Section]:
         _section("tasks", "Tasks for you (claim one with MemHub's task tool before you start)", tasks, _task),
     ]
     return news if only_news else [Section("persona", "Your part in the team", 0.05, _persona), *news]
+
+
+def room_for_handoff(call: Call) -> int:
+    """What the first handoff that waits for the caller needs, if it is long."""
+    if call.caller.is_person or call.caller.is_in_run:
+        return 0
+    first = assignments.handoffs_for(call, Reader(call).reaching)[:1]
+    needed = sum(len(each.done) for each in first)
+    return (
+        min(needed, _LONGEST_HANDOFF, _MOST_IN_ALL - local.setting("briefing.budget")) if needed > _SHORT_HANDOFF else 0
+    )
 
 
 def delivery_of(call: Call, ids: Sequence[str]) -> deliveries.Delivery:
@@ -84,7 +98,7 @@ def _section(name: str, title: str, things: Sequence[T], word: Callable[[Request
 
 def _handoff(request: Request, handoff: Handoff) -> Item:
     shown = builtins(handoff_detail(request.call, handoff))
-    return Item(handoff.id, f"- {handoff_entry(shown, request.budget // 3)}")
+    return Item(handoff.id, f"- {handoff_entry(shown, request.budget // 3, request.extra)}")
 
 
 def _message(reader: Reader, request: Request, seq: int) -> Item:

@@ -39,6 +39,7 @@ SHORTCUTS = {
 }
 # Commands that are not operations: each is `command` in a module of `memhub.cli.commands`.
 PROGRAMS = (
+    "continue",
     "app",
     "serve",
     "mcp",
@@ -47,6 +48,7 @@ PROGRAMS = (
     "vscode",
     "completion",
 )
+_MODULES = {"continue": "carry_on"}  # No module can have a keyword for its name.
 
 
 class _Root(click.Group):
@@ -55,7 +57,7 @@ class _Root(click.Group):
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
         if name in (*PROGRAMS, "dispatch"):
-            program: click.Command = import_module(f"memhub.cli.commands.{name}").command
+            program: click.Command = import_module(f"memhub.cli.commands.{_MODULES.get(name, name)}").command
             return program
         from memhub.cli.generated import DomainGroup, command_for
 

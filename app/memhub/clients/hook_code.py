@@ -60,7 +60,9 @@ export const MemHub = async ({ directory }) => {
     },
     "tool.execute.after": async ({ tool, sessionID, args }, result) => {
       if (![...EDIT_TOOLS, "read", "bash"].includes(tool) || typeof result?.output !== "string") return;
-      const text = await runHook("tool-used", { ...about(sessionID), tool_input: inputOf(args) });
+      const exit_code = result.metadata?.exit ?? 0;
+      const outcome = { exit_code, tool_response: exit_code ? result.output.slice(-5000) : "" };
+      const text = await runHook("tool-used", { ...about(sessionID), tool_input: inputOf(args), ...outcome });
       if (text) result.output += `\\n\\n${text}`;
     },
   };

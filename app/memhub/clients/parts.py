@@ -227,6 +227,17 @@ class ManualStep(NamedTuple):
     snippet: Literal["json", "command", "instructions"] | None = None
 
 
+class History(NamedTuple):
+    """Where a tool keeps its conversations, and how one is taken up in a terminal."""
+
+    # A module of `history.readers`.
+    reader: str
+    folders: tuple[str, ...]
+    # What comes before a first prompt, and before the id of a conversation. None if it has no such way.
+    prompt_flags: tuple[str, ...] | None = None
+    resume_flags: tuple[str, ...] | None = None
+
+
 @dataclass(frozen=True)
 class Client:
     id: str
@@ -250,6 +261,7 @@ class Client:
     # What the user must approve in the tool. We never do it for them.
     approval: str = ""
     manual: tuple[ManualStep, ...] = ()
+    history: History | None = None
 
     @property
     def server(self) -> Server | None:

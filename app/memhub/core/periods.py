@@ -20,6 +20,11 @@ _NUMBERS = dict(zip("one two three four five six seven eight nine ten".split(), 
 _NUMBERS |= dict(zip("一二三四五六七八九十", range(1, 11), strict=True)) | {"a": 1, "两": 2}
 _SPAN = rf"(\d{{1,3}}|{'|'.join(_NUMBERS)})\s*个?({'|'.join(_UNITS)})s?"
 _DAYS = {"day": 1, "week": 7, "month": 30}
+# The words of "what did we decide?", which name no subject.
+_ASKING_BACK = re.compile(
+    r"(?i)\b(?:decid|decision|agree|sav|learn|happen|chang|remember|note|memor|sa[iy]|ma[dk]e|new|anything|work|talk|discuss|done)\w*"
+    r"|我们?|咱们|都|做|决定|决策|保存|记[住录忆]?|学到|发生|说|有|哪些|什么|啥|事情?|干|聊|讨论|[了过的吗呢]"
+)
 
 
 class Period(NamedTuple):
@@ -41,6 +46,12 @@ def period_in(text: str) -> Period | None:
         if found := _search(words, text):
             return _period(*_calendar(today, unit, back), found)
     return None
+
+
+def asks_only_when(period: Period) -> bool:
+    from memhub.core.terms import is_all_stop_words
+
+    return is_all_stop_words(_ASKING_BACK.sub(" ", period.rest))
 
 
 def _search(pattern: str, text: str) -> re.Match[str] | None:

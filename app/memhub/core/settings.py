@@ -31,6 +31,18 @@ SETTINGS = {
             "usual",
         ),
         Parameter(
+            "history.agents",
+            Literal["own", "all"],
+            "Whose past conversations an agent may search: its own project's, or every project's.",
+            "own",
+        ),
+        Parameter(
+            "history.keep_days",
+            Annotated[int, Meta(ge=0, le=36500)],
+            "For how long History keeps a conversation after its tool has cleaned it up through age.",
+            365,
+        ),
+        Parameter(
             "claims.mode",
             Literal["warn", "block", "off"],
             "What happens when a tool is about to edit a file that another conversation has claimed.",

@@ -31,16 +31,19 @@ LANGUAGE_MARK = "#"
 
 
 def document_terms(text: str) -> list[str]:
-    terms: list[str] = []
-    words: list[str] = []
-    for piece, is_unspaced in _pieces(text):
-        spellings = [] if is_unspaced else _spellings(piece)
-        terms += [*piece, *_pairs(piece)] if is_unspaced else map(stem, spellings)
-        words += spellings
+    pieces = [_document_piece(*piece) for piece in _pieces(text)]
+    terms, words = [term for own, _ in pieces for term in own], [word for _, own in pieces for word in own]
     if language := languages.latin_language(words):
         terms += filter(None, (stem_in(language, word) for word in words))
         terms.append(LANGUAGE_MARK + language)
     return terms
+
+
+@lru_cache(maxsize=20000)
+def _document_piece(piece: str, is_unspaced: bool) -> tuple[list[str], list[str]]:
+    """Its terms, and its words."""
+    words = [] if is_unspaced else _spellings(piece)
+    return [*piece, *_pairs(piece)] if is_unspaced else list(map(stem, words)), words
 
 
 def stem_in(language: str, word: str) -> str | None:

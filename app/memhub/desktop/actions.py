@@ -13,6 +13,8 @@ def perform(hub: Hub, action: Action, _: Translate) -> str:
         match action.verb:
             case "approve" | "reject":
                 return approvals.answer(hub, action.verb, action.target or "", _)
+            case "continue":
+                return _hand_over(hub, action, _)
             case "sync":
                 return _sync(hub, _)
             case "back_up":
@@ -22,6 +24,12 @@ def perform(hub: Hub, action: Action, _: Translate) -> str:
                 return "\n".join(hub.call(action.target or "", {}, TRAY, translate=_).get("notices", ()))
     except HubError as error:
         return error.message(_)
+
+
+def _hand_over(hub: Hub, action: Action, _: Translate) -> str:
+    project = hub.call("history.show", {"id": action.target, "limit": 1}, TRAY, translate=_)["destination"]
+    hub.call("handoff.add", {"to": action.tool, "conversation": action.target, "project": project}, TRAY, translate=_)
+    return _("It waits for that tool. Open it in this project, and say “continue”.")
 
 
 def _sync(hub: Hub, _: Translate) -> str:

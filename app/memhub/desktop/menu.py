@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
+from memhub.clients.catalog import CLIENTS
 from memhub.core.call import PERSON, TRAY
 from memhub.core.errors import HubError
 from memhub.core.text import N_, Translate
@@ -30,9 +31,27 @@ def popups(hub: Hub, _: Translate) -> list[tuple[str, str]]:
     due = []
     with suppress(HubError):  # The menu reports a failing store.
         due = hub.call("notification.pop", {}, TRAY)["messages"]
+    limited = [] if due else _limits(hub, _)
+    if limited:
+        return limited
     if len(due) > 3:
         return [("MemHub", _("{count} notifications are waiting on Home.").format(count=len(due)))]
     return [(shorten(f"MemHub: {each['author']}", _TITLE_LENGTH), shorten(each["text"], _TEXT_LENGTH)) for each in due]
+
+
+def _limits(hub: Hub, _: Translate) -> list[tuple[str, str]]:
+    with suppress(HubError):
+        if hub.call("settings.get", {"name": "notifications.tray"}, TRAY)["value"] != "off":
+            advice = _("Continue in another tool from MemHub's menu: {title}")
+            return [
+                (_limit_title(each, _), shorten(advice.format(title=each["title"]), _TEXT_LENGTH))
+                for each in hub.call("history.limited", {"once": True}, TRAY)["conversations"]
+            ]
+    return []
+
+
+def _limit_title(conversation: dict[str, Any], _: Translate) -> str:
+    return _("{name} hit its usage limit").format(name=CLIENTS[conversation["client"]].name)
 
 
 _STATES = {
@@ -52,9 +71,13 @@ _LABEL_LENGTH = 56
 
 
 class Action(NamedTuple):
-    verb: Literal["open", "connect", "sync", "back_up", "approve", "reject", "call", "check_updates", "logs", "quit"]
+    verb: Literal[
+        "open", "connect", "continue", "sync", "back_up", "approve", "reject", "call", "check_updates", "logs", "quit"
+    ]
     # A page's path, an operation's name, or an id. To connect with none is to connect all.
     target: str | None = None
+    # The tool that continues.
+    tool: str | None = None
 
 
 class Entry(NamedTuple):
@@ -91,6 +114,8 @@ def build_view(resident: Resident, _: Translate) -> View:
         middle = (*middle, SEPARATOR, *_safekeeping(bool(remotes), _), SEPARATOR, *_upkeep(resident.hub, is_paused, _))
         if any(remote["state"] == "blocked" for remote in remotes):
             problem = _("Sync is blocked")
+        continuing, limit = _continuing(resident.hub, known, _)
+        middle, problem = (*continuing, *middle), limit or problem
         if waiting := waiting_for_user(resident.hub):
             problem = _("An agent needs you")
             middle = (SEPARATOR, *(_need(message, names) for message in waiting), SEPARATOR, *middle)
@@ -138,6 +163,26 @@ def _connections(tools: list[dict[str, Any]], _: Translate) -> tuple[Entry, ...]
         Entry(_("Connect all"), Action("connect") if waiting else None),
         Entry(_("All tools…"), _open(tools_page())),
     )
+
+
+def _continuing(hub: Hub, tools: list[dict[str, Any]], _: Translate) -> tuple[list[Entry], str | None]:
+    """The conversations that hit a limit, or else the latest; and the words for a limit."""
+    try:
+        limited = hub.call("history.limited", {}, TRAY)["conversations"]
+        listed = limited or hub.call("history.list", {"limit": 1}, TRAY)["conversations"]
+    except HubError:  # It is off, or its own screen says what is wrong.
+        return [], None
+    entries = []
+    for each in listed:
+        others = (tool for tool in tools if tool["connected"] and tool["id"] != each["client"])
+        choices = (
+            Entry(shorten(f"{each['project']}: {each['title']}", _LABEL_LENGTH)),
+            SEPARATOR,
+            *(Entry(tool["name"], Action("continue", each["id"], tool["id"])) for tool in others),
+            Entry(_("Show the brief…"), _open(f"/history?id={each['id']}&continue=next")),
+        )
+        entries.append(Entry(f"● {_limit_title(each, _)}" if limited else _("Continue in…"), children=choices))
+    return entries, _limit_title(limited[0], _) if limited else None
 
 
 def _safekeeping(has_remote: bool, _: Translate) -> tuple[Entry, ...]:

@@ -26,6 +26,7 @@ def _session_start(payload: Payload, dialect: Dialect) -> Question:
     return "briefing.start", {
         "afresh": is_unheard or payload.source in ("compact", "clear"),
         "resumes": payload.source == "resume" and dialect.keeps_briefing,
+        "compacted": payload.source == "compact",
         "continues": payload.source == "clear",
         "once": dialect.briefs == "once",
         "fleeting": dialect.briefs == "each_call",
@@ -52,7 +53,13 @@ def _pre_edit(payload: Payload, dialect: Dialect) -> Question | None:
 
 def _tool_used(payload: Payload, dialect: Dialect) -> Question:
     asked = {"paths": payload.files, "command": payload.command, "with_news": not dialect.hears_prompts}
+    if payload.command and payload.status != 0:
+        asked |= {"output": payload.output, "has_failed": payload.status is not None}
     return "briefing.after_tool", asked
+
+
+def _tool_failed(payload: Payload, dialect: Dialect) -> Question:
+    return _tool_used(payload._replace(status=1), dialect)
 
 
 # Each gives None when there is nothing to ask.
@@ -61,7 +68,7 @@ HOOKS: dict[str, Callable[[Payload, Dialect], Question | None]] = {
     "prompt": _prompt,
     "pre-edit": _pre_edit,
     "tool-used": _tool_used,
-    "tool-failed": _tool_used,
+    "tool-failed": _tool_failed,
     "subagent-start": _subagent_start,
 }
 

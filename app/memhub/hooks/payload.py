@@ -4,6 +4,8 @@ import json
 import re
 from typing import Any, NamedTuple
 
+from memhub.core.patches import patched_files
+
 _MAX_PROMPT_LENGTH = 4000
 # For each field, where the tools put it. A dot goes into an object.
 _SESSION = ("conversation_id", "session_id", "sessionId", "conversationId", "taskId", "trajectory_id")
@@ -14,6 +16,15 @@ _TOOL = ("preToolUse.toolName",)
 _TOOL_INPUT = ("tool_input", "toolArgs", "preToolUse.parameters", "toolCall.args", "tool_info")
 _FILE = ("file_path", "filePath", "notebook_path", "path", "absolutePath", "TargetFile")
 _PATCH = ("command", "patch", "input")
+_OUTPUT = (
+    "error",
+    "error_message",
+    "tool_response",
+    "tool_response.llmContent",
+    "toolResult.textResultForLlm",
+    "tool_output",
+)
+_EXIT_CODE = r'(?m)^Exit Code: (\d{1,9})$|with exit code (\d{1,9})>|"exitCode": ?(\d{1,9})'
 _SUBAGENT = ("agent_id", "agentId")
 
 
@@ -29,6 +40,9 @@ class Payload(NamedTuple):
     # What it reads or changes, as the tool wrote it: absolute, or relative to `folder`. Or what it runs.
     files: list[str]
     command: str
+    # The end of what that printed, and its exit code if the tool says.
+    output: str
+    status: int | None
     subagent: str
     # Every folder of a workspace that has several.
     roots: list[str]
@@ -60,9 +74,19 @@ def understand(fields: dict[str, Any]) -> Payload:
         tool,
         files,
         "" if files else _text(arguments, ("command",))[:_MAX_PROMPT_LENGTH],
+        *_outcome(fields),
         _text(fields, _SUBAGENT),
         [_path(root) for root in roots if isinstance(root, str)],
     )
+
+
+def _outcome(fields: dict[str, Any]) -> tuple[str, int | None]:
+    output = _text(fields, _OUTPUT)[-_MAX_PROMPT_LENGTH - 1 :]
+    if isinstance(fields.get("exit_code"), int):
+        return output, fields["exit_code"]
+    codes = re.findall(_EXIT_CODE, output)
+    # Codex gives the bare text and no code. The others give a code whenever it is not 0.
+    return output, int("".join(codes[-1])) if codes else None if isinstance(fields.get("tool_response"), str) else 0
 
 
 def _path(written: str) -> str:
@@ -73,7 +97,7 @@ def _path(written: str) -> str:
 def _files(arguments: dict[str, Any]) -> list[str]:
     if path := _text(arguments, _FILE):
         return [path]
-    return re.findall(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): ([^\r\n]+)", _text(arguments, _PATCH), re.M)
+    return patched_files(_text(arguments, _PATCH))
 
 
 def _as_object(value: Any) -> dict[str, Any] | None:

@@ -38,7 +38,7 @@ def _sent(message: Result) -> list[str]:
 
 
 def _handoff(handoff: Result) -> list[str]:
-    return [f"Handoff to {handoff['to']} ({handoff['status']}):", handoff_entry(handoff, _FULL_LENGTH)]
+    return [f"Handoff to {handoff['to']} ({handoff['status']}):", handoff_entry(handoff, _FULL_LENGTH, 2000)]
 
 
 def _outcome(outcome: Result) -> list[str]:

@@ -32,6 +32,8 @@ _OPERATIONS = {
     "read-memory": (
         "briefing.start",
         "briefing.prompt",
+        "briefing.subagent",
+        "briefing.after_tool",
         "briefing.fetch",
         "project.explore",
         "project.resolve",
@@ -57,7 +59,7 @@ def actions_of(operation: str, effect: str) -> list[str]:
     """The named actions that an operation counts as."""
     found = [action for action, patterns in _OPERATIONS.items() if matches(operation, patterns)]
     domain = operation.partition(".")[0]
-    if domain in ("memory", "tidy", "graph", "context", "briefing") and not found:
+    if domain in ("memory", "tidy", "history", "graph", "context", "briefing") and not found:
         found.append("read-memory" if effect == "read" else "write-memory")
     if effect == "destroy":
         found.append("delete")

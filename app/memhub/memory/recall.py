@@ -1,6 +1,5 @@
 """Finding memories, and saying why each was found."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -15,9 +14,9 @@ from memhub.core.call import Call
 from memhub.core.errors import HubError
 from memhub.core.ids import ID_LENGTH, clean_id
 from memhub.core.operation import AllProjects, Effect, operation
-from memhub.core.periods import period_in
+from memhub.core.periods import asks_only_when, period_in
 from memhub.core.terms import is_all_stop_words
-from memhub.events import MemoriesSeen, publish
+from memhub.events import MemoriesSeen, NothingRecalled, publish
 from memhub.memory import filters, worth
 from memhub.memory.browse import newest
 from memhub.memory.lifecycle import successors_of
@@ -45,11 +44,6 @@ Limit = Annotated[int, Meta(ge=1, le=100), "The most to return."]
 _FEEDBACK_BOUND = 0.12
 _PIN_BONUS = 0.02
 MAX_QUERY_LENGTH = 4000
-# The words of "what did we decide?", which name no subject.
-_ASKING_BACK = re.compile(
-    r"(?i)\b(?:decid|decision|agree|sav|learn|happen|chang|remember|note|memor|sa[iy]|ma[dk]e|new|anything)\w*"
-    r"|我们?|咱们|都|做|决定|决策|保存|记[住录忆]?|学到|发生|说|有|哪些|什么|啥|事情?|[了过的吗呢]"
-)
 # How far below the limit those adjustments are looked for.
 _REORDER_MARGIN = 10
 
@@ -121,6 +115,9 @@ def recall(
         filters.mention_unknown_kind(call, kind)
     if mode == "keyword" and loaded.is_missing(call.home):
         call.notice("Searched by keywords only: the search model is not installed ('memhub model install').")
+    if mode != "newest" and call.caller.via != "window" and not any(item.ranked.is_strong for item in found):
+        named = None if call.scope.root or call.scope.is_open else call.scope.project_id or call.scope.name or "global"
+        call.after_commit.append(lambda: publish(call, NothingRecalled(query, call.scope.root or named)))
     note_recall(call, found, is_search=mode != "newest")
     viewer = Viewer(call.scope, call.translate)
     return Recalled([item.as_hit(viewer) for item in found], mode, call.scope.name)
@@ -132,7 +129,7 @@ def _in_its_period(call: Call, query: str, allowed: filters.Filter, limit: int) 
     if period is None:
         return None
     within = replace(allowed, since=clock.stamp(period.start), until=clock.stamp(period.end))
-    if is_all_stop_words(_ASKING_BACK.sub(" ", period.rest)):
+    if asks_only_when(period):
         return search(call, "", within, limit)
     found, mode = search(call, period.rest, within, limit)
     return (found, mode) if any(item.ranked.is_strong for item in found) else None

@@ -1,4 +1,4 @@
-"""One search through memories, tasks, messages and workflows."""
+"""One search through memories, tasks, messages, workflows and History."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -13,9 +13,10 @@ from memhub.collab.models import Status
 from memhub.collab.tasks.operations import list_tasks
 from memhub.collab.tasks.views import TaskView
 from memhub.core.call import Call
-from memhub.core.errors import Refused
+from memhub.core.errors import Refused, Unavailable
 from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
+from memhub.history import database as history
 from memhub.memory.recall import Hit, recall
 
 _EXCERPT_LENGTH, _LEAD_IN = 160, 24
@@ -40,6 +41,8 @@ class Matches(Struct):
     tasks: list[Match]
     messages: list[Match]
     workflows: list[Match]
+    # Past conversations, while History is on.
+    conversations: list[Match]
 
 
 @operation("hub.search", Effect.READ, lock="manual")
@@ -52,13 +55,13 @@ def search(
     all_projects: Annotated[bool, "Look in every project."] = False,
     project: Annotated[str | None, Verbatim, "A project's name or folder. Default: the current folder's."] = None,
 ) -> Matches:
-    """Search memories, tasks, messages and workflows at once.
+    """Search memories, tasks, messages, workflows and History at once.
 
     Memories are found as `recall` finds them, and weak matches are given only when nothing else is found.
     The others must hold every word; archived ones come last.
     """
     if not query.strip():
-        return Matches([], [], [], [])
+        return Matches([], [], [], [], [])
     scoped = call.within(project)
     shared: dict[str, Any] = {"query": query, "limit": limit, "all_projects": all_projects}
 
@@ -83,14 +86,24 @@ def search(
             yield _match(workflow, workflow.title, query, status=workflow.status)
 
     found = [_first(call, group(), limit) for group in (memories, tasks, messages, workflows)]
+    found.append(_first(call, _conversations(scoped, shared), limit))
     strong = [[match for match in matches if not match.weak] for matches in found]
     return Matches(*(strong if any(strong) else found))
+
+
+def _conversations(call: Call, asked: dict[str, Any]) -> Iterator[Match]:
+    if history.is_on():
+        from memhub.history.search import search as search_history
+
+        for each in call.run(search_history, **asked).results:
+            text = _excerpt(each.text, asked["query"])
+            yield Match(each.id, text, each.client, each.project, each.at, None, False, each.strength == "weak")
 
 
 def _first(call: Call, matches: Iterator[Match], limit: int) -> list[Match]:
     try:
         return list(islice(matches, limit))
-    except Refused as refusal:
+    except (Refused, Unavailable) as refusal:
         call.notices.append(refusal.text)
         return []
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 from memhub.automation.models import LIVE
 from memhub.core.paths import Home
+from memhub.history import database as history
+from memhub.history import watching
 from memhub.store.database import data_version, db, sql
 
 
@@ -25,6 +27,12 @@ def queue_state(home: Home) -> object:
     return object() if live else data_version()
 
 
+def history_state(home: Home) -> object:
+    """Never the same twice while a tool has written what is not yet read."""
+    db.use(home)
+    return object() if history.is_on() and watching.has_news(home) else None
+
+
 @dataclass(frozen=True)
 class Job:
     operation: str
@@ -34,6 +42,8 @@ class Job:
     after_change: float | None = None
     # Looked at every few seconds. The job runs when what it returns has changed.
     probe: Callable[[Home], object] | None = None
+    # It also runs after each run of this job.
+    follows: str | None = None
 
 
 JOBS: tuple[Job, ...] = (
@@ -49,4 +59,6 @@ JOBS: tuple[Job, ...] = (
     Job("sync.now", every=300, after_change=20),
     Job("inbox.ingest", every=300, probe=inbox_state),
     Job("model.index", every=300, after_change=0.5),
+    Job("history.keep_up", every=600, probe=history_state),
+    Job("history.encode", every=300, after_change=5, follows="history.keep_up"),
 )

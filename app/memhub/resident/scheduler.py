@@ -135,6 +135,7 @@ class Scheduler:
             self._hub.close()
             with self._wake:
                 state.is_running, state.finished_at = False, clock.now()
+                self._due |= {name: 0.0 for name, job in self._jobs.items() if job.follows == state.operation}
                 self._wake.notify()
-        if caller is not BACKGROUND or had_error != (state.error is not None):
+        if caller is not BACKGROUND or (state.result or {}).get("has_news") or had_error != (state.error is not None):
             self._changes.announce()

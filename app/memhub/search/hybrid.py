@@ -79,7 +79,8 @@ class HybridSearch:
 
     def _meaning(self, query: Encoded, accept: Accept, by_words: list[int]) -> "_Meaning":
         if self._is_current:
-            with matrix_of(self._index, self._store, self._encoder.dimensions) as matrix:
+            index, generation = self._index, f"{self._store} {self._index.generation[1]}"
+            with matrix_of(index.name, generation, index.stored_after, self._encoder.dimensions) as matrix:
                 meaning = _Meaning(matrix, self._partitions, query, accept, by_words)
         else:
             meaning = _Meaning(Matrix(self._encoder.dimensions), self._partitions, query, accept, by_words)

@@ -1,10 +1,9 @@
 """The documents' mean vectors in memory, for finding those nearest to a query."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,10 +11,10 @@ from numpy.typing import NDArray
 
 from memhub.search.encoder import Floats, unit
 from memhub.search.index import Partitions
-from memhub.search.vectors import VectorIndex
-from memhub.store.database import sql
 
 Rows = NDArray[np.intp]
+# Given a vector's number, the later ones in order: each one's number, document, partition, mean and tokens.
+StoredAfter = Callable[[int], Iterable[Any]]
 
 # Past this many documents, their sign bits choose the ones whose cosine is worth working out.
 _EXACT_LIMIT = 1000
@@ -39,9 +38,8 @@ class Matrix:
         self._last_rows: tuple[object, Rows] = (None, np.zeros(0, np.intp))
         self._token_counts: dict[int, NDArray[np.int64]] = {}
 
-    def catch_up(self, index: VectorIndex) -> None:
-        query = f"SELECT number, seq, shelf, mean, tokens FROM {index.name}_vector WHERE number > ? ORDER BY number"
-        cursor = sql(query, self._last_number)
+    def catch_up(self, stored_after: StoredAfter) -> None:
+        cursor = iter(stored_after(self._last_number))
         while rows := list(islice(cursor, _LOAD_BATCH)):
             self._append(rows)
 
@@ -134,20 +132,18 @@ def closest_pairs(stored: Sequence[bytes], least_cosine: float) -> list[tuple[in
 
 
 _lock = threading.Lock()
-_matrices: dict[tuple[Path, str, str], Matrix] = {}
+_matrices: dict[str, tuple[str, Matrix]] = {}
 
 
 @contextmanager
-def matrix_of(index: VectorIndex, store: Path, dimensions: int) -> Iterator[Matrix]:
-    """The index's matrix, up to date, for this thread alone."""
-    key = (store, index.name, index.generation[1])
+def matrix_of(name: str, generation: str, stored_after: StoredAfter, dimensions: int) -> Iterator[Matrix]:
+    """An index's matrix, up to date, for this thread alone. Another `generation` starts it afresh."""
     with _lock:
-        if key not in _matrices:
-            for outdated in [other for other in _matrices if other[1] == index.name]:
-                del _matrices[outdated]
-            _matrices[key] = Matrix(dimensions)
-        _matrices[key].catch_up(index)
-        yield _matrices[key]
+        if _matrices.get(name, ("",))[0] != generation:
+            _matrices[name] = (generation, Matrix(dimensions))
+        matrix = _matrices[name][1]
+        matrix.catch_up(stored_after)
+        yield matrix
 
 
 def forget_matrices() -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memhub.core.ids import new_id
 from memhub.store import local
-from memhub.store.database import change, sql
+from memhub.store.database import Rows, change, sql
 
 if TYPE_CHECKING:
     from memhub.search.encoder import Encoded
@@ -94,6 +94,11 @@ class VectorIndex:
                 )
                 sql(f"INSERT INTO {self.name}_token_signs VALUES (?, ?)", seq, packed.signs)
                 self._on_saved(seq, model, packed)
+
+    def stored_after(self, number: int) -> Rows:
+        return sql(
+            f"SELECT number, seq, shelf, mean, tokens FROM {self.name}_vector WHERE number > ? ORDER BY 1", number
+        )
 
     def signs(self, seqs: Sequence[int]) -> dict[int, bytes]:
         query = f"SELECT seq, signs FROM {self.name}_token_signs WHERE seq IN (SELECT value FROM json_each(?))"

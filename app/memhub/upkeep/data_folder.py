@@ -16,7 +16,17 @@ SPARED = (ASIDE_FOLDER, "recipes", "work", "worktrees")
 
 # A data folder that the user chose may hold their own files too, so there only the following are deleted.
 OURS = (
-    *("memhub.db*", "app.json", "deliveries.json", "token", "vscode-token", "MEMORY.md", "BOOTSTRAP.md", "INDEX.md"),
+    *(
+        "memhub.db*",
+        "history.db*",
+        "app.json",
+        "deliveries.json",
+        "token",
+        "vscode-token",
+        "MEMORY.md",
+        "BOOTSTRAP.md",
+        "INDEX.md",
+    ),
     *("app.lock", "configs.lock", "deliveries.lock", "inbox.lock", "snapshots.lock", "sync.lock", "update.lock"),
     *(BACKUP_FOLDER, "stand-ins", "window"),
 )

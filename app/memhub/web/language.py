@@ -1,5 +1,6 @@
 """Translation. Every message is an English template with `{name}` fields, in pages, scripts and errors alike."""
 
+from datetime import date
 from functools import cache
 from gettext import GNUTranslations, NullTranslations
 from io import BytesIO
@@ -8,10 +9,14 @@ from typing import Any, NamedTuple
 from flask import Flask, g, request
 
 from memhub.core.paths import resource_folder
-from memhub.core.text import fill
+from memhub.core.text import N_, fill
 
 # Each setting's value, with the tag that browsers know it by and its name in its own words.
 LANGUAGES = {"en": ("en", "English"), "zh-hans": ("zh-Hans", "简体中文")}
+_MONTHS = (
+    *(N_("January"), N_("February"), N_("March"), N_("April"), N_("May"), N_("June"), N_("July")),
+    *(N_("August"), N_("September"), N_("October"), N_("November"), N_("December")),
+)
 
 
 class Catalogue(NamedTuple):
@@ -26,7 +31,7 @@ class Catalogue(NamedTuple):
 
 def install(app: Flask) -> None:
     app.jinja_env.globals.update(_=gettext, ngettext=ngettext, word=word, catalogue=current)
-    app.jinja_env.filters.update(word=word, sentence=sentence)
+    app.jinja_env.filters.update(word=word, sentence=sentence, month=month)
 
 
 def use(setting: str) -> None:
@@ -58,6 +63,14 @@ def word(text: str) -> str:
 def sentence(text: str) -> str:
     """Begin with a capital. Unlike Jinja's `capitalize`, it leaves the other letters alone."""
     return text[:1].upper() + text[1:]
+
+
+def long_date(day: date) -> str:
+    return gettext("{day} {month}", day=day.day, month=month(day.isoformat()))
+
+
+def month(moment: str) -> str:
+    return gettext("{month} {year}", month=word(_MONTHS[int(moment[5:7]) - 1]), year=moment[:4])
 
 
 def _browser_language() -> str:

@@ -30,7 +30,7 @@ def show_status(status: Result) -> list[str]:
 
 def show_search(result: Result) -> list[str]:
     lines: list[str] = []
-    for group in ("memories", "tasks", "messages", "workflows"):
+    for group in ("memories", "tasks", "messages", "workflows", "conversations"):
         rows = [(m["id"], m["text"], _state(m), m["project"]) for m in result[group]]
         headings = ("ID", group.upper(), "STATUS" if group in ("tasks", "workflows") else "FROM", "PROJECT")
         lines += ([""] if lines else []) + table(headings, rows) if rows else []

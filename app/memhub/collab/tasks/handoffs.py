@@ -1,7 +1,7 @@
 """Handing work to another tool. What the first did not say is gathered from its notes, claims and checkout."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Struct
 
@@ -16,11 +16,15 @@ from memhub.core.call import PERSON, Call
 from memhub.core.errors import Conflict, InvalidInput, Refused
 from memhub.core.operation import AllProjects, Deleted, Effect, Limit, RevisionRead, operation
 from memhub.core.redaction import mask_secrets
+from memhub.history import database as history
 from memhub.projects.models import GLOBAL, folders_of
 from memhub.store.database import sql
 from memhub.store.labels import shorten
 from memhub.store.records import in_scope
 from memhub.system.git import git_output
+
+if TYPE_CHECKING:
+    from memhub.history.brief import Brief
 
 _MAX_FILES = 50
 _MAX_MEMORIES = 4
@@ -47,19 +51,30 @@ def add(
     files: Annotated[list[str] | None, "Files that matter, besides those that were claimed."] = None,
     branch: Annotated[str, "The branch. Default: the one that is checked out."] = "",
     source: Annotated[str | None, "Whose work it was. Default: the task's holder, else yours."] = None,
+    conversation: Annotated[
+        str | None, "The conversation in History to fill it in from. Default: the giver's latest, if History is on."
+    ] = None,
 ) -> HandoffDetail:
     """Have another tool continue a task or a piece of work. It is told at its next start or prompt.
 
     The first tool's claims are released. It need not take part: one that stopped without warning left notes and claims.
     """
     found = find_task(task) if task else None
-    if not (found or fields.tidy(goal or "")):
-        raise InvalidInput("There is nothing to hand over. Give the goal, or the id of a task.")
     project_id = found.project_id if found else call.scope.project_id
     giver, root = _giver(call, found, source, project_id)
+    # A person's own words need no more. Work that they pass on without any is taken from where it was done.
+    is_wanted = conversation or not (done or (giver.name == PERSON and (goal or found)))
+    brief = _brief(call, conversation, giver, project_id) if is_wanted else None
+    if not (found or brief or fields.tidy(goal or "")):
+        raise InvalidInput("There is nothing to hand over. Give the goal, or the id of a task.")
+    if brief and not (source or found) and giver.name == PERSON:
+        giver, root = _giver(call, None, brief.client, project_id)
     handoff = Handoff(
-        title=fields.one_line("goal", fields.tidy(goal or "") or (found.title if found else "")),
-        done=fields.tidy(done) or (_notes(found) if found else ""),
+        title=fields.one_line(
+            "goal", fields.tidy(goal or "") or (found.title if found else shorten(brief.title if brief else "", 200))
+        ),
+        done=fields.tidy(done)
+        or "\n".join(filter(None, (_notes(found) if found else "", brief.summary if brief else ""))),
         next=fields.tidy(next) or (found.details if found else ""),
         branch=fields.tidy(branch) or _git(root, "branch", "--show-current").strip(),
         author=call.caller.name,
@@ -73,7 +88,9 @@ def add(
         mark_delivered(presence.check_in(call).holder.address, [assignment_of(handoff)])
         handoff.project_id = found.project_id if found else call.scope.project_id
         claimed = _give_up_files(call, giver, handoff.project_id)
-        handoff.files = list(dict.fromkeys(filter(None, [*(files or ()), *(claimed or changed)])))[:_MAX_FILES]
+        handoff.files = list(
+            dict.fromkeys(filter(None, [*(files or ()), *(brief.files if brief else ()), *(claimed or changed)]))
+        )[:_MAX_FILES]
         if found:
             _pass_task(call, find_task(found.id), handoff)
         handoff.commit(call, "handed over")
@@ -181,6 +198,21 @@ def _giver(call: Call, task: Task | None, source: str | None, project_id: str | 
         return presence.identify(call), here
     last = presence.latest(name, project_id)
     return (last.holder, last.root or here) if last else (Holder(name), here)
+
+
+def _brief(call: Call, id: str | None, giver: Holder, project_id: str | None) -> "Brief | None":
+    if not (id or history.is_on()):
+        return None
+    from memhub.history import brief  # It loads the readers and the catalogue.
+
+    if id:
+        return call.run(brief.brief, id)
+    session = (call.caller.session or call.session) if giver.name == call.caller.name else None
+    return (
+        brief.latest_of(call, None if giver.name == PERSON else giver.name, session)
+        if project_id == call.scope.project_id
+        else None
+    )
 
 
 def _give_up_files(call: Call, giver: Holder, project_id: str | None) -> list[str]:

@@ -10,6 +10,7 @@ from memhub.core.text import N_
 from memhub.web import language
 from memhub.web.context import call
 from memhub.web.language import gettext, word
+from memhub.web.pages import history
 from memhub.web.pages.tools import tools
 
 _EXAMPLE = N_("My rubber duck is called Captain Heron.")
@@ -27,6 +28,8 @@ def guide() -> dict[str, Any] | None:
     return {
         "tools": [tool for tool in tools() if tool["installed"] and (tool["connected"] or not tool["manual"])],
         "stores": [store for store in call("data.find")["stores"] if store["offered"] or store["imported"]],
+        "history": call("history.status") if history.is_on() else None,
+        "survey": None if history.is_on() else history.survey(),
         "autostart": _autostart(),
         "model": call("model.status"),
         "example": word(_EXAMPLE),

@@ -8,6 +8,7 @@ from memhub.core.limits import MOST_PAIRS
 from memhub.resident.jobs import JOBS
 from memhub.resident.scheduler import JobState
 from memhub.web.context import resident
+from memhub.web.pages import history
 from memhub.web.pages.guide import guide
 from memhub.web.pages.shell import needs_you, scoped, waiting, with_rest
 from memhub.web.pages.tools import requested_plan
@@ -27,6 +28,7 @@ def home() -> str:
         needs=waiting(),
         events=_latest_events(),
         guide=guide(),
+        latest=history.latest(),
         plan=requested_plan(),
     )
 

@@ -10,7 +10,7 @@ from memhub.memory.links import RELATIONS
 from memhub.memory.models import KINDS
 from memhub.memory.similar import difference
 from memhub.web.context import call
-from memhub.web.pages import graph_layout
+from memhub.web.pages import graph_layout, history
 from memhub.web.pages.helpers import url
 from memhub.web.pages.shell import scoped
 
@@ -99,6 +99,7 @@ def _about(memory: dict[str, Any], rows: list[dict[str, Any]]) -> dict[str, Any]
         # Where to go once this one has left the list.
         "neighbour": next(iter(ids[at + 1 :] + ids[:at][::-1]), None),
         "successor": next((link for link in memory["links"] if _is(link, SUPERSEDES, "in")), None),
+        "origin": history.conversation_of(memory),
         "pair": _undecided_pair(memory),
         "revisions": call("memory.history", id=memory["id"])["revisions"] if view == "history" else [],
         "candidates": _link_candidates(memory) if "link" in request.args else [],

@@ -17,6 +17,7 @@ CREATE TABLE memory_worth (
 INSERT INTO memory_worth (seq, uses)
 SELECT memory.seq, count(*) FROM recall JOIN memory ON memory.id = memory_ids ->> 0 GROUP BY 1;
 
+ALTER TABLE conversation ADD COLUMN briefed_at TEXT;
 UPDATE conversation SET served = (
     SELECT json_group_object(value, (SELECT coalesce(max(seq), 0) FROM revision)) FROM json_each(served)
 );

@@ -1,0 +1,49 @@
+"""Claude Code: a log for each conversation, and one for each of its subagents."""
+
+from pathlib import Path
+from typing import Any
+
+from memhub.history.readers.events import About, Event, Items, Unknown, blocks, ended, moment, said, text_of
+from memhub.history.readers.formats import Lines, State, json_in
+
+_NOT_CONVERSATION = (
+    *("api-request", "queue-operation", "last-prompt", "call-started", "tools-used", "cost-state", "mode", "atis-"),
+    *("summary", "file-history", "progress", "custom-title", "ai-title", "agent-", "permission-mode", "pr-link", "tag"),
+)
+
+
+def _parse(record: dict[str, Any], path: Path, state: State) -> Items:
+    kind = record["type"]
+    if kind not in ("user", "assistant", "system", "attachment"):
+        if not kind.startswith(_NOT_CONVERSATION):
+            raise Unknown
+        return
+    key, at = record.get("uuid") or f"{path.name}:{state['place']}", moment(record.get("timestamp"))
+    is_apart = path.parent.name == "subagents"
+    is_subagent = is_apart or bool(record.get("isSidechain"))
+    # A fork's copied lines may still name the conversation that they came from.
+    session = path.parents[1].name if is_apart else record.get("sessionId") if is_subagent else path.stem
+    yield About(session or path.stem, record.get("cwd") or "", record.get("gitBranch") or "", is_subagent)
+    if kind == "system":
+        if record.get("subtype") == "compact_boundary":
+            yield Event(key, "compacted", "", at)
+    elif kind == "attachment":
+        if (added := record["attachment"]).get("type") == "queued_command":  # Typed while it was at work.
+            yield from said(key, text_of(added["prompt"]), at, is_forkable=True)
+    elif record.get("isApiErrorMessage"):
+        yield ended(key, "limit" if record.get("error") in ("rate_limit", "billing_error") else "error", at)
+    elif not (
+        record.get("isMeta") or record.get("isCompactSummary") or record["message"].get("model") == "<synthetic>"
+    ):
+        content = record["message"]["content"]
+        if kind == "user" and text_of(content).startswith("[Request interrupted by user"):
+            yield ended(key, "interrupted", at)
+        else:
+            yield from blocks(key, kind, content, at, is_forkable=True)
+
+
+def kept_days(root: Path) -> float:
+    return float(json_in(root.parent / "settings.json", {}).get("cleanupPeriodDays", 30))
+
+
+FORMATS = dict.fromkeys(("*/*.jsonl", "*/*/subagents/agent-*.jsonl"), Lines(_parse))
