@@ -31,7 +31,7 @@ def run(bench):
     ours, theirs = ([statistics.median(column) for column in zip(*samples[name], strict=True)] for name in starters)
     bench.compare("Start to tools/list, against server-memory", ours[0], theirs[0], at_most=0.75)
     bench.report("Resident at that point, MB", ours[1], at_most=45, detail=f"server-memory: {theirs[1]:.0f}")
-    bench.report("Tools listed", ours[2], at_most=12)
+    bench.report("Tools listed", ours[2], at_most=13)
     bench.report("Size of the list, bytes", ours[3], at_most=8000)
 
     with running_app(home):

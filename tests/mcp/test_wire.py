@@ -47,7 +47,7 @@ def test_codex_learns_of_the_tools_from_the_first_250_characters(mcp):
 
 def test_the_tool_list_is_small_and_plain_enough_for_strict_clients(mcp):
     tools = mcp().tools()
-    assert len(tools) <= 12 and len(json.dumps(tools)) <= 8000
+    assert len(tools) <= 13 and len(json.dumps(tools)) <= 8000
     assert not re.search(r'"(\$ref|\$defs|anyOf|oneOf|allOf|outputSchema)"', json.dumps(tools))
     for tool in tools:
         assert re.fullmatch(r"[a-z_]{1,30}", tool["name"])

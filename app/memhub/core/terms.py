@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 
 from memhub.core import languages
 
@@ -31,19 +32,25 @@ LANGUAGE_MARK = "#"
 
 
 def document_terms(text: str) -> list[str]:
-    pieces = [_document_piece(*piece) for piece in _pieces(text)]
-    terms, words = [term for own, _ in pieces for term in own], [word for _, own in pieces for word in own]
+    terms: list[str] = []
+    words: set[str] = set()
+    for place, part in enumerate(_parts(text)):
+        if place % 2:
+            terms += [*part, *_pairs(part)]
+        elif found := list(map(_terms_and_words, _names(part))):
+            own_terms, own_words = zip(*found, strict=True)
+            terms += chain.from_iterable(own_terms)
+            words.update(*own_words)
     if language := languages.latin_language(words):
-        terms += filter(None, (stem_in(language, word) for word in words))
+        terms += filter(None, (stem_in(language, word) for word in sorted(words)))
         terms.append(LANGUAGE_MARK + language)
     return terms
 
 
 @lru_cache(maxsize=20000)
-def _document_piece(piece: str, is_unspaced: bool) -> tuple[list[str], list[str]]:
-    """Its terms, and its words."""
-    words = [] if is_unspaced else _spellings(piece)
-    return [*piece, *_pairs(piece)] if is_unspaced else list(map(stem, words)), words
+def _terms_and_words(name: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    words = tuple(_spellings(name))
+    return tuple(map(stem, words)), words
 
 
 def stem_in(language: str, word: str) -> str | None:
@@ -95,15 +102,19 @@ def stem(word: str) -> str:
 
 def _pieces(text: str) -> Iterator[tuple[str, bool]]:
     """Names such as `app.py` or `getUserById`, and runs of unspaced script."""
+    for place, part in enumerate(_parts(text)):
+        yield from [(part, True)] if place % 2 else ((name, False) for name in _names(part))
+
+
+def _parts(text: str) -> list[str]:
+    """Every second one is a run of unspaced script."""
     if text.isascii():
-        parts = [text]
-    else:
-        parts = _unspaced_run().split("".join(map(_plain_character, languages.without_accents(text))))
-    for index, part in enumerate(parts):
-        if index % 2:
-            yield part, True
-        else:
-            yield from ((name, False) for name in _NAME.findall(_POSSESSIVE.sub("", part)))
+        return [text]
+    return _unspaced_run().split("".join(map(_plain_character, languages.without_accents(text))))
+
+
+def _names(part: str) -> list[str]:
+    return _NAME.findall(_POSSESSIVE.sub("", part) if "'" in part else part)
 
 
 @lru_cache(maxsize=1)

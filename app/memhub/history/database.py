@@ -84,6 +84,7 @@ CREATE INDEX event_by_signature ON event (signature) WHERE signature IS NOT NULL
 CREATE VIRTUAL TABLE postings USING fts5 (
     terms, content = '', contentless_delete = 1, detail = none, tokenize = "ascii tokenchars '+#.@'"
 );
+INSERT INTO postings (postings, rank) VALUES ('automerge', 12);
 CREATE TABLE unencoded (seq INTEGER PRIMARY KEY, urgency TEXT NOT NULL);
 CREATE INDEX unencoded_by_urgency ON unencoded (urgency);
 CREATE TABLE vector (
@@ -136,7 +137,8 @@ def opened(home: Home) -> Iterator[apsw.Connection]:
     try:
         with closing(connect(path)) as index:
             index.execute(
-                "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY"
+                "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY; "
+                "PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 4000"
             ).fetchall()
             if index.pragma("user_version") != len(_STEPS):
                 _upgrade(index)

@@ -6,6 +6,7 @@ import time
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
 
 import apsw
@@ -23,6 +24,7 @@ from memhub.store.sqlite import DISK_REFUSES, LOCK_WAIT_SECONDS, transaction
 
 # How long the index is locked at a stretch, and how long a search or a hook spends on catching up.
 _SLICE_SECONDS, _BUDGET_SECONDS = 0.25, 0.6
+_BATCH = 150
 
 
 class _OutOfTime(Exception):
@@ -155,13 +157,12 @@ def _records(file: File, part: str, state: State) -> Generator[list[Item] | str 
 def _write_slice(writer: Writer, records: Iterator[list[Item] | str | None]) -> tuple[str | None, int]:
     """How the source ended, or None if it goes on; and how many records were not understood."""
     until, skipped = time.monotonic() + _SLICE_SECONDS, 0
-    for record in () if writer.is_left_out else records:
-        if isinstance(record, str):
-            return record, skipped
-        skipped += record is None
-        writer.write(record or ())
-        if writer.is_left_out:
-            break
+    # In batches, since reading and writing by turns would keep neither in the processor's cache.
+    while not writer.is_left_out and (batch := list(islice(records, _BATCH if writer.conversation else 1))):
+        skipped += batch.count(None)
+        writer.write(item for record in batch if isinstance(record, list) for item in record)
+        if isinstance(batch[-1], str):
+            return batch[-1], skipped
         if time.monotonic() > until:
             return None, skipped
     return "", skipped

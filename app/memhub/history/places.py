@@ -83,7 +83,9 @@ def visible(call: Call, index: apsw.Connection, *, all_projects: bool = False) -
     if caller.is_agent and not are_all_open():
         own = _refs_of(caller.roots or filter(None, [caller.folder]))
         if all_projects or (scope.name and not any(_is_scope(call, ref) for ref in own)):
-            raise Refused("An agent sees its own project's history alone. The user can allow more in Settings.")
+            raise Refused(
+                "An agent sees its own project's history alone. The user can allow more under History, Sources."
+            )
         return _belonging(places, own)
     if all_projects or scope.is_open:
         return None

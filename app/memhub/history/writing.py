@@ -23,6 +23,7 @@ _TALK, _SEARCHED = ("user", "answer"), ("user", "answer", "command", "edit")
 _LONGEST_TALK, _LONGEST_OTHER, _TITLE_LENGTH = 12_000, 400, 200
 # Masked with the text that is kept, so that a secret which straddles the cut is still known for one.
 _MARGIN = 2000
+_MOST_READS = 8
 _HERE_DOCUMENT = re.compile(r"(<<-? ?['\"]?\w+[^\n]*|@['\"])\n.*", re.DOTALL)
 
 
@@ -53,6 +54,8 @@ class Writer:
         # Until `finish`: FTS5 writes out what it holds whenever another statement comes between two of its own.
         self._postings: dict[int, str] = {}
         self._last_seq: int | None = None
+        # Of the files that were read only the latest are kept, so these wait too.
+        self._reads: dict[str, Event] = {}
 
     def write(self, items: Iterable[Item]) -> None:
         for item in items:
@@ -61,6 +64,8 @@ class Writer:
                     self._begin(item)
             elif self.conversation is None:
                 continue
+            elif isinstance(item, Event) and item.kind == "read":
+                self._reads |= {} if self._is_subagent else {item.key: item}
             elif isinstance(item, Event):
                 self._put(item)
             elif isinstance(item, Outcome):
@@ -80,6 +85,7 @@ class Writer:
             "UPDATE source SET conversation = ?, is_left_out = ?, is_subagent = ? WHERE seq = ?",
             (self.conversation, self.is_left_out, self._is_subagent, self._source),
         )
+        self._keep_latest_reads()
         if self._has_changed:
             self._sum_up()
         if self._postings:
@@ -87,6 +93,14 @@ class Writer:
             postings = sorted(each for each in self._postings.items() if each[0] in kept)
             self._index.executemany("INSERT OR REPLACE INTO postings (rowid, terms) VALUES (?, ?)", postings)
         self._has_changed, self._postings, self._last_seq = False, {}, None
+
+    def _keep_latest_reads(self) -> None:
+        if self._reads and self.conversation:
+            for event in list(self._reads.values())[-_MOST_READS:]:
+                self._put(event)
+            older = self._events("seq", "kind = 'read' ORDER BY at DESC, seq DESC LIMIT -1 OFFSET ?", _MOST_READS)
+            self._index.executemany("DELETE FROM event WHERE seq = ?", older.fetchall())
+        self._reads = {}
 
     def _begin(self, about: About) -> None:
         self._about, self._is_subagent, self._last_seq = about, about.is_subagent, None
@@ -128,7 +142,12 @@ class Writer:
             self._index.execute("UPDATE vector SET place = ? WHERE seq = ?", (self._place, seq))
 
     def _put(self, event: Event) -> None:
-        if self._is_subagent and event.kind not in ("answer", "command", "edit"):  # Its prompts are not the user's.
+        if self._is_subagent and event.kind not in (
+            "answer",
+            "command",
+            "edit",
+            "read",
+        ):  # Its prompts are not the user's.
             return
         key, digest = (
             self._key(event.key, is_forkable=event.is_forkable),
@@ -160,6 +179,8 @@ class Writer:
         self._has_changed = True
 
     def _settle(self, outcome: Outcome) -> None:
+        if outcome.key in self._reads:
+            return
         found = self._one("SELECT seq, kind, text, status FROM event WHERE key = ?", self._key(outcome.key))
         if found is None or found[3] is not None:
             return
@@ -192,7 +213,10 @@ class Writer:
         started_at, updated_at, *counts = self._events(totals, "kind != 'compacted'").fetchone()
         turns = self._events("text", "kind = 'user' ORDER BY at, seq LIMIT 5").fetchall()
         title = next((text for (text,) in turns if has_subject(text[:500])), turns[0][0] if turns else "")
-        last = self._events("kind, text", "NOT is_subagent AND kind != 'compacted' ORDER BY at DESC, seq DESC LIMIT 1")
+        last = self._events(
+            "kind, text",
+            "NOT is_subagent AND kind != 'compacted' ORDER BY at DESC, kind != 'read' DESC, seq DESC LIMIT 1",
+        )
         kind, text = next(iter(last.fetchall()), ("", ""))
         self._index.execute(
             "UPDATE conversation SET title = ?, ending = ?, started_at = ?, updated_at = ?, turns = ?, documents = ?, "

@@ -139,8 +139,8 @@ def _message(run: Run, arguments: dict[str, Any]) -> str:
 TOOLS = (
     Tool(
         "task",
-        "The task board that all the user's AI tools share. Claim a task before working on it (next claims the most "
-        "urgent ready one), note progress so that another tool could take over, then done, fail or review.",
+        "The shared task board. Claim a task before working on it (next claims the most "
+        "urgent ready one), note progress for whoever takes over, then done, fail or review.",
         "write",
         lambda run, arguments: route(_TASK, "list", run, arguments),
         {
@@ -148,7 +148,7 @@ TOOLS = (
             "id": string(),
             "title": string(),
             "text": string("Details, note or reason."),
-            "to": string("A tool id like codex, role:NAME or team:NAME."),
+            "to": string("A tool id, role:NAME or team:NAME."),
             "priority": string("low, normal, high or urgent"),
             "status": string("open, in_progress, blocked or cancelled"),
             "depends_on": strings(),
@@ -160,15 +160,14 @@ TOOLS = (
     ),
     Tool(
         "handoff",
-        "Pass unfinished work to another tool, as when near a usage limit; it is told at its next start. "
-        "take accepts one given to you.",
+        "Pass unfinished work to another tool, which is told at its next start. take accepts one given to you.",
         "write",
         lambda run, arguments: route(_HANDOFF, "add", run, arguments),
         {
-            "action": string("Default: add.", choices=tuple(_HANDOFF)),
+            "action": string(choices=tuple(_HANDOFF)),
             "id": string(),
             "to": string(),
-            "task": string("Task id, if any."),
+            "task": string("Task id."),
             "goal": string(),
             "done": string(),
             "next": string(),
@@ -178,7 +177,7 @@ TOOLS = (
     ),
     Tool(
         "message",
-        "Message other agents or the user. read gets unread ones; ask waits 50 s for an answer; notify alerts "
+        "Message agents or the user. read gets unread ones; ask waits for an answer; notify alerts "
         "the user; promote saves one as a memory; who lists teammates.",
         "write",
         _message,
@@ -186,21 +185,21 @@ TOOLS = (
             "action": string(choices=(*_MESSAGE, "who")),
             "text": string(),
             "to": string("A tool id, role:NAME, team:NAME, user or all."),
-            "id": string("The message to answer, read or promote."),
+            "id": string("To answer, read or promote."),
             "severity": string("info, warning, error, need_input or critical"),
             **_COMMON,
         },
     ),
     Tool(
         "claim_files",
-        "Claim files or folders before a long edit, so that other agents keep off them. Release them after.",
+        "Claim files or folders before a long edit, so other agents keep off. Release them after.",
         "write",
         lambda run, arguments: route(_FILES, "claim", run, arguments),
         {"action": string(choices=tuple(_FILES)), "files": strings(), "note": string(), **_COMMON},
     ),
     Tool(
         "shared_state",
-        "get or set a versioned value that agents share. Or raise a signal (value) for one taker to claim, "
+        "get or set a shared, versioned value. Or raise a signal (value) for one taker to claim, "
         "extend and ack (key: its id).",
         "write",
         lambda run, arguments: route(_SHARED, "get", run, arguments),

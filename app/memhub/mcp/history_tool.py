@@ -29,8 +29,8 @@ def _history(run: Run, arguments: dict[str, Any]) -> str:
 
 TOOL = Tool(
     "history",
-    "Search past conversations with any AI tool: how an error was fixed, what was done yesterday, who changed a file. "
-    "An id gives a brief to continue from.",
+    "Search all tools' past conversations: how an error was fixed, yesterday's work, who changed a file. "
+    "An id gives a brief.",
     "read",
     _history,
     {"query": string(), "id": string(), "page": integer(), "project": string()},

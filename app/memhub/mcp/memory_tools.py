@@ -123,18 +123,18 @@ def _forget(run: Run, arguments: dict[str, Any]) -> str:
 TOOLS = (
     Tool(
         "remember",
-        "Save one decision, preference or lesson to the memory that all the user's AI tools share. "
-        "Use it when the user says to remember, corrects you, or settles something a later session should know. "
+        "Save one decision, preference or lesson for all the user's AI tools. "
+        "Use it when the user says to remember, corrects you, or settles something lasting. "
         "Skip secrets, progress notes and what the code already shows.",
         "write",
         _remember,
         {
-            "text": string("One self-contained statement."),
-            "reason": string("Why, if known."),
+            "text": string("One self-contained fact."),
+            "reason": string("Why."),
             "kind": string("decision, preference, constraint, correction, lesson, procedure or note"),
             "tags": strings(),
-            "project": string("Default: this folder's. 'global' if true of every project."),
-            "replaces": strings("Ids that this makes outdated."),
+            "project": string("Default: this folder's. 'global' for every project."),
+            "replaces": strings("Ids that it outdates."),
             "files": strings("Files it describes."),
             "expires": string("Like 2d, if it is temporary."),
             **RETRY_KEY,
@@ -143,14 +143,14 @@ TOOLS = (
     ),
     Tool(
         "recall",
-        "Search the memory shared by the user's AI tools. Use it before starting a task, choosing an "
-        "approach, or asking the user something they may have settled already.",
+        "Search the memory of all the user's AI tools. Use it before starting a task, choosing an "
+        "approach, or asking the user what they may have settled.",
         "read",
         _recall,
         {
-            "query": string("Any words; an id gives the full text."),
-            "project": string("Default: this folder's, plus global. 'all' for every project."),
-            "limit": integer("1-100, default 5."),
+            "query": string("An id gives the full text."),
+            "project": string("Default: this folder's. 'all' for every one."),
+            "limit": integer("Default 5."),
             "kind": string(),
             "tags": strings(),
             "author": string(),
@@ -161,14 +161,14 @@ TOOLS = (
     ),
     Tool(
         "update_memory",
-        "Change or rate a memory. edit fixes wording (for a changed fact use remember with replaces); archive "
+        "Change or rate a memory. edit fixes wording (if a fact changed, remember with replaces); archive "
         "hides; revoke marks wrong; pin tells every session; confirm clears 'may be stale'.",
         "write",
         _update,
         {
             "id": string(),
             "action": string(choices=_ACTIONS),
-            "text": string("New text, note, or link relation."),
+            "text": string("New text, note or relation."),
             "reason": string(),
             "tags": strings(),
             "other": string("Id it supersedes or links to."),
@@ -196,10 +196,10 @@ def _briefing(run: Run, arguments: dict[str, Any]) -> str:
 BRIEFING_TOOLS = (
     Tool(
         "briefing",
-        "The user's profile, rules and recent decisions for this project. Call once at the start, unless a "
+        "The user's profile, rules and decisions here. Call once at the start, unless a "
         "MemHub briefing is already in context.",
         "read",
         _briefing,
-        {"project": string("Default: this folder's.")},
+        {"project": string()},
     ),
 )

@@ -12,6 +12,7 @@ from memhub.web.app import create_app
 TYPED = (
     "/memories?q={word}",
     "/memories/explain?q={word}",
+    "/history?q={word}",
     "/tasks?q={word}",
     "/messages?q={word}",
     "/team/policy?actor=cline&operation=push",

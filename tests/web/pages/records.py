@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from memhub.core.errors import Refused
+from tests.history.samples import Transcript
 from tests.support.dispatching import RIGHT, WRONG, FakeTool
 from tests.support.folders import write
 from tests.support.programs import make_repository
@@ -27,6 +28,7 @@ def furnish(user, folder, say, translate=str):
     _memories(owner, shop, say)
     _collaboration(owner, say)
     _policy(owner, say)
+    _history(user, folder, shop, say)
     _data(user, folder, say)
 
 
@@ -53,6 +55,14 @@ def _memories(owner, shop, say):
     owner("context.add", title=say(), ids=[rule, new])
     owner("settings.set", name="profile", value=say())
     codex("memory.recall", query=twice)
+
+
+def _history(user, folder, shop, say):
+    user("history.enable", leave_out=["zed"])
+    conversation = Transcript(folder, shop).user(say()).call("Bash", "KeyError: 1", command="make").edit("tax.py")
+    conversation.call("TodoWrite", todos=[{"content": say(), "status": "pending"}]).answer(say()).compact().limit()
+    conversation.add("newer.kind")
+    user("history.index")
 
 
 def _collaboration(owner, say):

@@ -1,5 +1,6 @@
 """Claude Code: a log for each conversation, and one for each of its subagents."""
 
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -19,11 +20,11 @@ def _parse(record: dict[str, Any], path: Path, state: State) -> Items:
             raise Unknown
         return
     key, at = record.get("uuid") or f"{path.name}:{state['place']}", moment(record.get("timestamp"))
-    is_apart = path.parent.name == "subagents"
+    name, is_apart = _conversation_in(path)
     is_subagent = is_apart or bool(record.get("isSidechain"))
     # A fork's copied lines may still name the conversation that they came from.
-    session = path.parents[1].name if is_apart else record.get("sessionId") if is_subagent else path.stem
-    yield About(session or path.stem, record.get("cwd") or "", record.get("gitBranch") or "", is_subagent)
+    session = record.get("sessionId") if is_subagent and not is_apart else name
+    yield About(session or name, record.get("cwd") or "", record.get("gitBranch") or "", is_subagent)
     if kind == "system":
         if record.get("subtype") == "compact_boundary":
             yield Event(key, "compacted", "", at)
@@ -40,6 +41,12 @@ def _parse(record: dict[str, Any], path: Path, state: State) -> Items:
             yield ended(key, "interrupted", at)
         else:
             yield from blocks(key, kind, content, at, is_forkable=True)
+
+
+@lru_cache(maxsize=4)
+def _conversation_in(path: Path) -> tuple[str, bool]:
+    """Its id, and whether the file is a subagent's."""
+    return (path.parents[1].name, True) if path.parent.name == "subagents" else (path.stem, False)
 
 
 def kept_days(root: Path) -> float:

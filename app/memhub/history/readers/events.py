@@ -82,7 +82,8 @@ def moment(given: Any) -> str | None:
     if not given:
         return None
     if isinstance(given, str) and not given.isdigit():
-        return clock.stamp(datetime.fromisoformat(given))
+        parsed = datetime.fromisoformat(given)
+        return given if clock.STAMP.fullmatch(given) else clock.stamp(parsed)
     return clock.stamp(datetime.fromtimestamp(float(given) / 1000, UTC))
 
 
@@ -98,7 +99,7 @@ def said(key: str, text: str, at: str | None, *, is_forkable: bool = False) -> I
     """The user's own words, if the turn holds any."""
     if "<" in text:
         text = _WRAPPERS.sub("", _ADDED.sub("", text))
-    text = OURS.split(text, 1)[0].strip()
+    text = (OURS.split(text, 1)[0] if "MemHub" in text else text).strip()
     if text.startswith(CONTINUING):
         text = text.partition("\n")[0].removeprefix("# ")
     if text and not re.fullmatch(r"/[\w:-]+", text):
@@ -147,7 +148,8 @@ def ended(key: str, stop: Stop, at: str | None) -> Event:
 
 def blocks(key: str, role: str, content: Any, at: str | None, *, is_forkable: bool = False) -> Items:
     """A message as Anthropic's API has it, which several tools store."""
-    yield from (said if role == "user" else answered)(key, text_of(content), at, is_forkable=is_forkable)
+    if text := text_of(content):
+        yield from (said if role == "user" else answered)(key, text, at, is_forkable=is_forkable)
     for place, block in enumerate(content if isinstance(content, list) else ()):
         if block.get("type") == "tool_use":
             yield from called(block.get("id") or f"{key}:{place}", block["name"], block.get("input") or {}, at)

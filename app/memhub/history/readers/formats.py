@@ -21,7 +21,7 @@ MAX_LINE_BYTES, MAX_FILE_BYTES = 12 * 2**20, 32 * 2**20
 NOT_UNDERSTOOD = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError, OSError)
 # And a source as a whole.
 UNREADABLE = (*NOT_UNDERSTOOD, apsw.Error)
-_HEAD_BYTES = 256
+_HEAD_BYTES, _MOST_HELD = 256, 20_000
 
 # How far a source has been read, with whatever its reader must remember. It is stored as JSON.
 State = dict[str, Any]
@@ -53,7 +53,7 @@ class Format:
             except NOT_UNDERSTOOD:
                 yield None
             else:
-                yield items if all(map(_is_sound, items)) else None
+                yield list(map(_bounded, items)) if all(map(_is_sound, items)) else None
 
 
 class Lines(Format):
@@ -167,3 +167,12 @@ def _is_sound(item: Item) -> bool:
         case Outcome(str(), int(status), str()):
             return abs(status) < 2**33
     return False
+
+
+def _bounded(item: Item) -> Item:
+    """Far more than is kept, and little enough for many to be held at once."""
+    if isinstance(item, Outcome) and len(item.output) > _MOST_HELD:
+        return item._replace(output=item.output[-_MOST_HELD:])
+    if isinstance(item, Event) and len(item.text) > 2 * _MOST_HELD:
+        return item._replace(text=f"{item.text[:_MOST_HELD]}\n{item.text[-_MOST_HELD:]}")
+    return item
