@@ -10,6 +10,8 @@ def memory_entry(memory: Mapping[str, Any], *, length: int, show_project: bool =
     """`[id] text`, then its reason, author and age. `memory` is as operations return it."""
     facts = [memory["kind"]] if memory["kind"] != "note" else []
     facts += [memory["author"], clock.age(memory["created_at"])]
+    if memory.get("proposed"):
+        facts.append("their rule, which the user has not accepted")
     if show_project:
         facts.append(memory["project"])
     if memory["state"] != "active":

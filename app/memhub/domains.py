@@ -22,6 +22,7 @@ DOMAINS: dict[str, tuple[str, tuple[str, ...]]] = {
             "memory.lifecycle",
             "memory.forget",
             "memory.agent_changes",
+            "memory.from_team",
             "memory.similar",
             "memory.undo",
             "memory.feedback",
@@ -137,8 +138,9 @@ DOMAINS: dict[str, tuple[str, tuple[str, ...]]] = {
     "notice": ("What background jobs have reported.", ("store.notices",)),
     "sync": (
         "Keep several computers in step through git.",
-        ("transfer.sync.remotes", "transfer.sync.exchange", "transfer.sync.conflicts"),
+        tuple(f"transfer.sync.{name}" for name in ("add", "remotes", "preview", "exchange", "conflicts")),
     ),
+    "person": ("You and your teammates.", ("transfer.identity",)),
     "health": ("Check the data, and mend it.", ("health.check",)),
     "token": ("Access to the HTTP API for agents and editors.", ("upkeep.tokens",)),
     "activity": ("Who changed what.", ("overview.activity",)),

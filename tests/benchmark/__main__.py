@@ -18,6 +18,7 @@ PARTS = (
     "history",
     "speed",
     "transfer",
+    "teams",
     "collaboration",
     "screens",
     "idle",

@@ -39,7 +39,7 @@ def test_claude_code_gets_every_part(user, hub, user_home):
     }
     settings = read(user_home / ".claude/settings.json")
     assert settings["permissions"]["allow"] == [f"mcp__memhub__{tool}" for tool in content.PRE_APPROVED_TOOLS]
-    assert len(settings["hooks"]) == 3
+    assert len(settings["hooks"]) == 7
     assert content.INSTRUCTIONS in (user_home / ".claude/CLAUDE.md").read_text()
     assert (user_home / ".claude/skills" / content.SKILL_NAME / "SKILL.md").read_text().startswith("---\nname: ")
 

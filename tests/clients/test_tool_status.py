@@ -231,7 +231,9 @@ def test_purge_knows_every_name_that_the_code_uses_in_the_data_folder():
     source = "".join(path.read_text(encoding="utf-8") for path in Path(memhub.__file__).parent.rglob("*.py"))
     used = set(re.findall(r'home\.(?:folder\(|folder\(\) / |root / )"([^"]+)"', source))
     assert "token" in used
-    assert used - {*OURS, *SHARED, *SPARED} == set(), "Add it to upkeep/data_folder.py"
+    assert used - {*(name.rstrip("*") for name in OURS), *OURS, *SHARED, *SPARED} == set(), (
+        "Add it to upkeep/data_folder.py"
+    )
 
 
 def test_purge_waits_until_every_tool_is_disconnected(user, hub, user_home):

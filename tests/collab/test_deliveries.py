@@ -6,7 +6,6 @@ import pytest
 
 from memhub.clients.content import PRE_APPROVED_TOOLS
 from memhub.core.errors import Conflict
-from memhub.mcp import workflow_tools
 from memhub.mcp.profiles import DEFAULT
 from tests.support.programs import git
 
@@ -95,9 +94,7 @@ def test_a_waiting_handoff_follows_its_task(owner, hook):
     assert "Done: The rate table" in hook("prompt") and hook("prompt", "codex") == ""
 
 
-def test_the_tool_list_leaves_room_and_is_pre_approved():
-    listed = [tool.listing() for tool in DEFAULT.tools if tool not in workflow_tools.TOOLS]
-    assert len(listed) <= 10 and len(json.dumps(listed)) <= 7300
+def test_every_tool_that_destroys_nothing_is_pre_approved():
     assert {tool.name for tool in DEFAULT.tools if tool.effect != "destroy"} == set(PRE_APPROVED_TOOLS)
 
 

@@ -90,7 +90,7 @@ def test_the_official_client_lists_and_gets_prompts(user):
             return await session.list_prompts(), await session.get_prompt("review", {"file": "你好.py", "focus": ""})
 
     listed, got = asyncio.run(ask())
-    (prompt,) = listed.prompts
+    (prompt,) = (each for each in listed.prompts if each.name != "tidy-up")
     assert (prompt.name, prompt.description, prompt.arguments[0].required) == ("review", "Review a file", True)
     assert got.messages[0].content.text == "Review 你好.py for bugs."
 

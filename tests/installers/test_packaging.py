@@ -22,7 +22,7 @@ from tests.support.machine import ROOT
 from tests.support.search_model import add_model
 
 # These start programs with windows of their own, or never run on Windows.
-NEED_NO_HIDING = {"desktop/system.py", "upkeep/installers.py", "upkeep/login/macos.py"}
+NEED_NO_HIDING = {"cli/commands/carry_on.py", "desktop/system.py", "upkeep/installers.py", "upkeep/login/macos.py"}
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="It is Linux's own behaviour")
 
 

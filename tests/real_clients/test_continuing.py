@@ -9,7 +9,7 @@ REQUEST, CONSTRAINT = "Add a discount table for members.", "Keep every price in 
 STOPS = ("limit", "limit", "kill", "kill", "limit", "kill")
 
 
-@pytest.mark.parametrize(("first", "stop", "second"), zip(SIX, STOPS, (*SIX[2:], *SIX[:2]), strict=True))
+@pytest.mark.parametrize(("first", "stop", "second"), list(zip(SIX, STOPS, (*SIX[2:], *SIX[:2]), strict=True)))
 def test_a_tool_told_only_to_continue_has_the_request_the_constraint_and_the_file(
     real, cli, user, shop, first, stop, second
 ):

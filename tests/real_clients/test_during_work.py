@@ -1,5 +1,6 @@
 """What the real tools are told after their conversation has begun."""
 
+import json
 import shlex
 
 import pytest
@@ -71,3 +72,23 @@ def test_a_subagent_gets_the_rules_alone(real, cli, user, shop, id):
     child = after_a_call if id == "qwen" else at_its_start  # Qwen Code drops what is said as a subagent starts.
     assert "We chose pnpm" in parent
     assert RULE in child and "Look for the total" in child and "We chose pnpm" not in child
+
+
+def test_a_subagent_holds_its_own_files_and_tasks_until_it_ends(real, cli, user, shop, hub):
+    claude, id = real("claude-code"), user.at(shop)("task.add", title="Find the total")["id"]
+    cli("connect", "claude-code")
+    look = f"--json --home {hub.home.root}"
+    steps = [
+        _SUBAGENTS["claude-code"],
+        ("Write", {"file_path": str(shop / "total.py"), "content": "x"}),
+        ("claim_files", {"action": "claim", "files": ["cart.py"]}),
+        ("__task", {"action": "claim", "id": id}),
+        ("Bash", {"command": f"{MEMHUB} file list {look} > files.json; {MEMHUB} task show {id} {look} > task.json"}),
+    ]
+    claude.ask("Go on", *steps, arguments=claude.unattended)
+
+    task, files = (json.loads((shop / f"{name}.json").read_text()) for name in ("task", "files"))
+    (subagent,) = {each["address"] for each in (task["claim"], *files["claims"])}
+    parent, slash, _ = subagent.partition("/")
+    assert slash and len(files["claims"]) == 2
+    assert [(each["path"], each["address"]) for each in user.at(shop)("file.list")["claims"]] == [("cart.py", parent)]

@@ -85,7 +85,7 @@ def from_export(tmp_path, rows):
 
 def from_branch(tmp_path, rows):
     remote = bare_repository(tmp_path / "remote.git")
-    user, clone = device(tmp_path / "new", remote), tmp_path / "clone"
+    user, clone = device(tmp_path / "new", remote, force=True), tmp_path / "clone"
     git(tmp_path, "clone", remote, clone)
     commit(clone, {"memhub.json": '{"memhub":1,"files":1}', "changes/0/00/00000001-olddevice.jsonl": old_file(rows)})
     git(clone, "push", "origin", f"HEAD:{BRANCH}")

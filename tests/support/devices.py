@@ -62,3 +62,14 @@ def fill(user):
     user("task.note", id=task, text="Started")
     user("message.send", to="all", text="Hello", project="shop")
     return {"memory": new, "task": task}
+
+
+def person(folder, name):
+    user = device(folder)
+    user("person.rename", name=name)
+    return user
+
+
+def ever_pushed(remote):
+    """Every object of a bare repository, reachable or not."""
+    return git(remote, "cat-file", "--batch-all-objects", "--batch", errors="replace")

@@ -18,7 +18,7 @@ from memhub.memory.lifecycle import find_all
 from memhub.memory.models import CURRENT
 from memhub.memory.recall import recall
 from memhub.projects.models import GLOBAL, project_names
-from memhub.store import trash
+from memhub.store import people, trash
 from memhub.store.database import reading, sql
 from memhub.store.labels import shorten
 
@@ -118,7 +118,9 @@ def _current(ids: list[str]) -> list[int]:
 
 def _summary(pack: ContextPack) -> PackSummary:
     project = project_names()[pack.project_id]
-    return PackSummary(pack.id, pack.title, project, pack.author, pack.created_at, len(_current(pack.memory_ids)))
+    return PackSummary(
+        pack.id, pack.title, project, people.shown(pack.author), pack.created_at, len(_current(pack.memory_ids))
+    )
 
 
 def _worded(call: Call, pack: ContextPack, budget: int | None) -> Pack:

@@ -17,7 +17,7 @@ from memhub.events import RecordsErased
 from memhub.memory import filters
 from memhub.projects.facts import current_facts
 from memhub.projects.models import project_names
-from memhub.store import local
+from memhub.store import local, people
 from memhub.store.database import reading, sql
 from memhub.store.labels import shorten
 from memhub.system.files import locked, write_atomically
@@ -131,7 +131,7 @@ def _index_section(allowed: filters.Filter, project_id: str | None, name: str, s
     def items() -> Iterator[Item]:
         for (seq,) in seqs:
             id, kind, text, author = sql("SELECT id, kind, text, author FROM memory WHERE seq = ?", seq).fetchone()
-            yield Item(id, f"- [{id}] {shorten(text, _INDEX_LINE_LENGTH)} ({kind}; {author})")
+            yield Item(id, f"- [{id}] {shorten(text, _INDEX_LINE_LENGTH)} ({kind}; {people.shown(author)})")
 
     title = f"{name} ({len(seqs)}{'+' if len(seqs) == MAX_COUNTED else ''})"
     return Section(name, title, share, lambda request: Offer(items(), len(seqs)))

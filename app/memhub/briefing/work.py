@@ -8,7 +8,7 @@ from msgspec import structs
 
 from memhub.agent_text import as_quoted, cut, handoff_entry, message_entry, task_entry
 from memhub.briefing.selector import Item, Offer, Request, Section
-from memhub.collab import deliveries, unread
+from memhub.collab import deliveries
 from memhub.collab.delivered import (
     assignment_of,
     mark_delivered,
@@ -77,7 +77,7 @@ def delivery_of(call: Call, ids: Sequence[str]) -> deliveries.Delivery:
 
 def mark_work_delivered(delivery: deliveries.Delivery) -> None:
     """Under the write lock. A message is told once to a tool; work is told once to each conversation."""
-    unread.mark_read(delivery.client, _messages_among(delivery.messages))
+    deliveries.mark_told(delivery.holder, _messages_among(delivery.messages))
     works = _works_among(list(delivery.works))
     same = (each for each in works if each.assigned_at == delivery.works[each.id])
     mark_delivered(delivery.holder.address, map(assignment_of, same))

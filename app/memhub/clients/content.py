@@ -19,7 +19,7 @@ PRE_APPROVED_TOOLS = (
     "ask_approval",
 )
 
-HookName = Literal["session-start", "prompt", "pre-edit", "tool-used", "tool-failed", "subagent-start"]
+HookName = Literal["session-start", "prompt", "pre-edit", "tool-used", "tool-failed", "subagent-start", "subagent-stop"]
 
 # The same for every tool, since some share a file.
 INSTRUCTIONS = """\

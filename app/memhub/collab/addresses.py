@@ -1,16 +1,20 @@
-"""Whom work and messages are for: `user`, `all`, a name, `role:ID`, `team:ID` or `session:NAME:ID`."""
+"""Whom work and messages are for: `user`, `all`, a name, `role:ID`, `team:ID` or `session:NAME:ID`.
 
-from memhub.collab.models import EVERYONE, Holder
+Each can also be a teammate's: see `store.people`.
+"""
+
+from memhub.collab.models import EVERYONE, Holder, Presence, Task
 from memhub.core.call import PERSON, Call
 from memhub.core.errors import InvalidInput, unknown
 from memhub.core.tool_names import agent_name
 from memhub.members.directory import GROUP_KINDS, address_of, group_addresses
 from memhub.members.membership import members_of
+from memhub.store import people
 from memhub.store.database import sql
 from memhub.store.labels import label
 from memhub.store.records import Ref
 
-HELP = "a tool or agent, role:NAME, team:NAME, 'user', 'all', or one conversation as session:TOOL:ID"
+HELP = "a tool, an agent, a teammate, role:NAME, team:NAME, 'user', 'all', or one conversation as session:TOOL:ID"
 
 
 def resolve(call: Call, given: str) -> str:
@@ -28,6 +32,11 @@ def resolve(call: Call, given: str) -> str:
     return address_of(given, [call.caller.name, *seen])
 
 
+def note_unshared(call: Call, address: str | None, project_id: str | None) -> None:
+    if address and people.is_teammates(address) and project_id not in people.shared_projects():
+        call.notice("{name} will not get it: it is in no project that this computer shares.", name=shown(address))
+
+
 def recipient(call: Call, given: str) -> str:
     """`resolve`, for something that is being sent: the sender is told if it reaches nobody."""
     address = resolve(call, given)
@@ -37,6 +46,11 @@ def recipient(call: Call, given: str) -> str:
     return address
 
 
+def require_shared(task: Task) -> None:
+    if task.private and people.is_teammates(task.assignee):
+        raise InvalidInput("{id} is private, so no teammate can have it. Share it first.", id=task.id)
+
+
 def reaching(holder: Holder) -> list[str]:
     """Every address that reaches this holder."""
     return list(dict.fromkeys([holder.address, holder.name, *group_addresses(holder.name), EVERYONE]))
@@ -44,12 +58,14 @@ def reaching(holder: Holder) -> list[str]:
 
 def shown(address: str) -> str:
     kind, _, id = address.partition(":")
-    return f"{kind}:{label(Ref(kind, id)) or id}" if kind in GROUP_KINDS else address
+    return f"{kind}:{label(Ref(kind, id)) or id}" if kind in GROUP_KINDS else people.shown(address)
 
 
 def _conversation(given: str) -> str:
     name, _, session = given[len("session:") :].partition(":")
     name = agent_name(name)
+    if Presence.first("name = ? AND conversation = ? AND is_subagent", name, session):
+        session = session.rpartition("/")[0]  # No hook gives a subagent messages, so its parent gets them.
     rows = sql("SELECT name, session, conversation FROM presence WHERE session != '' ORDER BY seq DESC").fetchall()
     found = {Holder(row[0], row[2]) for row in rows if row[:2] == (name, session)} or {
         Holder(row[0], row[2]) for row in rows if session and row[0] == name and row[1].startswith(session)

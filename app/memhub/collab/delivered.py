@@ -1,11 +1,13 @@
-"""What has been given to whom, so that nothing is given twice. The marks stay on this device.
+"""What has been given to whom, so that nothing is given twice. Only the marks of messages reach other devices.
 
 A reader is a tool's name for messages, a conversation's address for everything else, or one of the two below.
 """
 
 from collections.abc import Iterable
+from itertools import groupby
 
-from memhub.collab.models import Handoff, Holder, Task
+from memhub.collab.models import Handoff, Holder, ReadReceipt, Task
+from memhub.core.call import Call
 from memhub.store.database import sql
 
 # No caller can have these names, since a caller's is stripped.
@@ -14,12 +16,31 @@ TRAY, WEBHOOK = " tray", " webhook"
 BRIEFING_ASKED = "briefing-asked"
 # A condition on the table `message`, given the reader.
 NOT_DELIVERED = "NOT EXISTS (SELECT 1 FROM read_mark WHERE reader = ? AND subject = message.id)"
+_IDS_A_RECEIPT = 500
 
 
 def mark_delivered(reader: str, subjects: Iterable[str]) -> None:
     """A subject is a message's id, a warning's own key, or one that is made below."""
     for subject in subjects:
-        sql("INSERT OR IGNORE INTO read_mark VALUES (?, ?)", reader, subject)
+        sql("INSERT OR IGNORE INTO read_mark (reader, subject) VALUES (?, ?)", reader, subject)
+
+
+def write_receipts(call: Call) -> None:
+    """Under the write lock: put the new marks of messages into records, which sync can carry."""
+    new = sql(
+        "SELECT reader, subject FROM read_mark CROSS JOIN message ON message.id = subject "
+        "WHERE NOT has_receipt AND reader NOT LIKE 'session:%' ORDER BY reader"
+    ).fetchall()
+    for reader, rows in groupby(new, key=lambda row: row[0]):
+        ids = [id for _, id in rows]
+        for start in range(0, len(ids), _IDS_A_RECEIPT):
+            ReadReceipt(reader=reader, messages=ids[start : start + _IDS_A_RECEIPT]).commit(call, "added", quiet=True)
+    sql("UPDATE read_mark SET has_receipt = 1 WHERE NOT has_receipt")
+
+
+def note_receipt(receipt: ReadReceipt) -> None:
+    for id in receipt.messages:
+        sql("INSERT OR REPLACE INTO read_mark VALUES (?, ?, 1)", receipt.reader, id)
 
 
 def was_delivered(reader: str, subject: str) -> bool:

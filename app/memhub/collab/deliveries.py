@@ -3,10 +3,13 @@
 The operation marks nothing as told. The hook hands the `Delivery` to `briefing.confirm` once it has printed.
 """
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
-from memhub.collab import presence
-from memhub.collab.models import Holder
+from memhub.collab import presence, unread
+from memhub.collab.delivered import mark_delivered
+from memhub.collab.models import Holder, Message
 from memhub.core.call import Call
 
 
@@ -45,3 +48,10 @@ class HookText(Struct):
 def to_caller(call: Call) -> Delivery:
     """A delivery with nothing in it yet."""
     return Delivery(call.caller.name, call.caller.session, call.scope.project_id, presence.identify(call).session)
+
+
+def mark_told(reader: Holder, messages: Sequence[Message]) -> None:
+    """A conversation that began after a message was sent, such as a one-shot run, leaves it for the one at work."""
+    left = [each for each in messages if each.recipient != reader.address and presence.has_elder(reader, each)]
+    mark_delivered(reader.address, (message.id for message in left))
+    unread.mark_read(reader.name, [message for message in messages if message not in left])

@@ -4,9 +4,11 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from memhub.collab.models import SharedState, Task
 from memhub.core.call import Call
-from memhub.core.errors import InvalidInput
+from memhub.core.errors import InvalidInput, Refused
 from memhub.projects.models import all_projects
+from memhub.store import people
 
 MAX_TITLE_LENGTH = 300
 MAX_LEASE_SECONDS = 7 * 86400
@@ -39,3 +41,11 @@ def projects_in_scope(call: Call, everywhere: bool = False) -> list[str | None]:
     if everywhere or call.scope.is_open:
         return [None, *(project.id for project in all_projects())]
     return call.scope.project_ids
+
+
+def set_private(call: Call, record: Task | SharedState, private: bool) -> None:
+    if private and not record.private and record.seq and people.is_teammates(record.history()[0].author):
+        raise InvalidInput("{id} is a teammate's, so only they can make it private.", id=record.id)
+    if record.private and not private and not call.caller.is_person:
+        raise Refused("Only the user can share what is private. Ask them to do it in the MemHub window.")
+    record.private = private

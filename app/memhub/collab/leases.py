@@ -42,7 +42,12 @@ def on_tasks(tasks: Sequence[Task]) -> dict[str, Lease]:
 def take(call: Call, presence: Presence, kind: str, subject: str, seconds: int) -> Lease:
     """Win the lease on a task or a signal, or renew one's own."""
     before = find(kind, subject)
-    if before and before.is_live and before.holder != presence.holder:
+    if (
+        before
+        and before.is_live
+        and before.holder != presence.holder
+        and not before.holder.has_started(presence.holder)
+    ):
         raise held_by_another(before, presence.holder)
     lease = draft(call, presence, kind, subject, seconds)
     if before and before.holder == presence.holder:

@@ -1,12 +1,13 @@
 """The collaboration tables. Records travel between devices; leases and presence stay on this one."""
 
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from typing import Any, ClassVar, Literal, NamedTuple, get_args
 
 import peewee
 
 from memhub.core import clock, languages
 from memhub.core.errors import NotFound
+from memhub.store.people import is_teammates
 from memhub.store.records import Record, Table, json_field, worded_field
 from memhub.system.process_ids import has_ended
 
@@ -37,7 +38,12 @@ class Holder(NamedTuple):
 
     def could_be(self, other: "Holder") -> bool:
         """A tool that runs `memhub --by NAME` in its shell cannot say which conversation it is."""
-        return self.name == other.name and (self.session == other.session or not (self.session and other.session))
+        is_unknown = not (self.session and other.session)
+        return self.name == other.name and (self.session == other.session or is_unknown or self.has_started(other))
+
+    def has_started(self, other: "Holder") -> bool:
+        """`other` is a subagent of this conversation, and may take over what it holds."""
+        return self.name == other.name and other.session.startswith(f"{self.session}/")
 
 
 class Task(Record):
@@ -66,6 +72,7 @@ class Task(Record):
     finished_at = peewee.TextField(null=True)
     expires_at = peewee.TextField(null=True)
     archived_at = peewee.TextField(null=True)
+    private = peewee.BooleanField(default=False)
     # For `search.substring`.
     folded = peewee.TextField(default="")
 
@@ -108,6 +115,10 @@ class Handoff(Record):
     assigned_at = peewee.TextField(default=clock.now)
     participants: list[str] = json_field(default=list)
 
+    @classmethod
+    def is_private(cls, content: Mapping[str, Any]) -> bool:
+        return not any(map(is_teammates, (content["recipient"], *content["participants"])))
+
 
 class Message(Record):
     LOCAL_FIELDS = ("folded",)
@@ -139,6 +150,17 @@ class Message(Record):
     def never_masked(cls, content: dict[str, Any]) -> tuple[str, ...]:
         return "author_session", "recipient"
 
+    @classmethod
+    def is_private(cls, content: Mapping[str, Any]) -> bool:
+        return not is_teammates(content["recipient"])
+
+
+class ReadReceipt(Record):
+    """Messages that one reader has been given, so that the person's other devices do not give them again."""
+
+    reader = peewee.TextField()
+    messages: list[str] = json_field(default=list)
+
 
 class SharedState(Record):
     ERASED: ClassVar[dict[str, Any]] = {"name": "", "value": ""}
@@ -149,6 +171,7 @@ class SharedState(Record):
     value = peewee.TextField()
     version = peewee.IntegerField(default=0)
     author = peewee.TextField()
+    private = peewee.BooleanField(default=False)
 
     @classmethod
     def never_masked(cls, content: dict[str, Any]) -> tuple[str, ...]:
@@ -200,6 +223,9 @@ class Presence(Table):
     project_id = peewee.TextField(null=True)
     root = peewee.TextField(null=True)
     seen_at = peewee.TextField(default=clock.now)
+    started_at = peewee.TextField(default=clock.now)
+    # Its conversation is its parent's, a slash and its own id.
+    is_subagent = peewee.BooleanField(default=False)
 
     @property
     def holder(self) -> Holder:

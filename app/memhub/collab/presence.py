@@ -5,6 +5,7 @@ tool's process, and that is how they are joined.
 """
 
 import os
+from typing import Annotated
 
 from msgspec import Struct
 
@@ -14,7 +15,7 @@ from memhub.collab.delivered import (
     mark_delivered,
     was_delivered,
 )
-from memhub.collab.models import Holder, Presence
+from memhub.collab.models import Holder, Message, Presence
 from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.operation import Effect, operation
@@ -40,7 +41,8 @@ class Conversations(Struct):
 
 
 def identify(call: Call) -> Holder:
-    return _presence(call).holder
+    found = _presence(call)
+    return (_subagent(call, found) or found).holder
 
 
 def check_in(call: Call, *, continues: bool = False, is_editing: bool = False) -> Presence:
@@ -60,12 +62,33 @@ def check_in(call: Call, *, continues: bool = False, is_editing: bool = False) -
         found.project_id, found.root = call.scope.project_id, call.scope.root
     elif call.scope.project_id and not (found.has_hooks and found.root):
         found.project_id, found.root = call.scope.project_id, call.scope.root or found.root
-    found.seen_at = clock.now()
-    # A new row each time, so that the highest number is the latest seen even within one millisecond.
-    sql("DELETE FROM presence WHERE seq = ?", found.seq)
-    Presence(**found.__data__ | {"seq": None}).insert_row()
-    leases.renew(found)
-    return found
+    _note_seen(found)
+    if subagent := _subagent(call, found):
+        subagent.host, subagent.process = found.host, found.process
+        subagent.project_id, subagent.root = found.project_id, found.root
+        _note_seen(subagent)
+    return subagent or found
+
+
+def has_elder(me: Holder, message: Message) -> bool:
+    """Another conversation of this tool was at work when the message was sent, and `me` had not begun."""
+    own = Presence.where("name = ? AND conversation = ?", *me)
+    if not (me.session and own) or min(each.started_at for each in own) < message.created_at:
+        return False
+    others = Presence.where(
+        "name = ? AND conversation NOT IN (?, '') AND NOT is_subagent AND started_at <= ? AND seen_at > ? "
+        "AND project_id IS coalesce(?, project_id)",
+        *me,
+        message.created_at,
+        clock.now(-_REMEMBERED_SECONDS),
+        message.project_id,
+    )
+    # A process of its own shows that a conversation is open. In a shared one, only recent activity does.
+    return any(
+        not has_ended(each.host or each.process)
+        and (each.host not in (None, own[-1].host) or each.seen_at > clock.now(-_ACTIVE_SECONDS))
+        for each in others
+    )
 
 
 def hooks_folder(call: Call) -> str | None:
@@ -92,13 +115,15 @@ def has_replaced(me: Holder, other: Holder) -> bool:
 
 def latest(name: str, project_id: str | None) -> Presence | None:
     """The conversation that a tool last had in a project."""
-    return Presence.latest("name = ? AND project_id IS ?", name, project_id)
+    return Presence.latest("name = ? AND project_id IS ? AND NOT is_subagent", name, project_id)
 
 
 @operation("agent.conversations", Effect.READ)
 def conversations(call: Call) -> Conversations:
     """List the conversations that were active in the last hour, with the address of each."""
-    recent = Presence.where("seen_at > ? AND conversation != '' ORDER BY seq", clock.now(-_ACTIVE_SECONDS))
+    recent = Presence.where(
+        "seen_at > ? AND conversation != '' AND NOT is_subagent ORDER BY seq", clock.now(-_ACTIVE_SECONDS)
+    )
     newest = {row.holder: row for row in recent}
     names = project_names()
     running = [
@@ -114,6 +139,55 @@ def heartbeat(call: Call) -> Struct:
     """Count any use of MemHub as activity, for tools that have no hooks."""
     best_effort_write(call, lambda: check_in(call))
     return Struct()
+
+
+@operation("agent.before_call", Effect.WRITE, scoped=True, lock="manual", internal=True)
+def before_call(call: Call, id: Annotated[str, "The tool's id for the call."]) -> Struct:
+    """A subagent shares its parent's MCP server, which is told only the id of each call. Note whose this one is."""
+
+    def note() -> None:
+        me = check_in(call)
+        Presence(name=me.name, session=id, conversation=me.conversation, is_subagent=True).insert_row()
+
+    if not Presence.first("name = ? AND session = ?", call.caller.name, id):
+        best_effort_write(call, note)
+    return Struct()
+
+
+@operation("agent.subagent_ended", Effect.WRITE, lock="manual", internal=True)
+def subagent_ended(call: Call) -> Struct:
+    """What it claimed by editing is free, and what it asked for goes to the conversation that started it."""
+
+    def hand_back() -> None:
+        ended, parent = identify(call), _presence(call).conversation
+        sql("DELETE FROM lease WHERE name = ? AND session = ? AND is_automatic", *ended)
+        sql("UPDATE lease SET session = ? WHERE name = ? AND session = ?", parent, *ended)
+        sql("DELETE FROM presence WHERE name = ? AND conversation = ?", *ended)
+
+    if _subagent(call, _presence(call)):
+        best_effort_write(call, hand_back)
+    return Struct()
+
+
+def _note_seen(found: Presence) -> None:
+    found.seen_at = clock.now()
+    # A new row each time, so that the highest number is the latest seen even within one millisecond.
+    sql("DELETE FROM presence WHERE seq = ?", found.seq)
+    Presence(**found.__data__ | {"seq": None}).insert_row()
+    leases.renew(found)
+
+
+def _subagent(call: Call, parent: Presence) -> Presence | None:
+    caller = call.caller
+    id = caller.subagent or caller.call_id
+    known = Presence.first("name = ? AND session = ? AND is_subagent", caller.name, id) if id else None
+    if known or not (caller.subagent and parent.conversation) or id == parent.session:
+        return known
+    # Its own MCP calls may have come first, under its own id.
+    found = Presence.first("name = ? AND session = ?", caller.name, id)
+    found = found or Presence(name=caller.name, session=id, conversation=f"{parent.conversation}/{id}")
+    found.is_subagent = True
+    return found
 
 
 def _presence(call: Call, *, continues: bool = False) -> Presence:
@@ -135,7 +209,9 @@ def _presence(call: Call, *, continues: bool = False) -> Presence:
 
 
 def _siblings(name: str, host: str) -> list[Presence]:
-    return Presence.where("host = ? AND name = ? AND session != '' ORDER BY seq DESC LIMIT 20", host, name)
+    return Presence.where(
+        "host = ? AND name = ? AND session != '' AND NOT is_subagent ORDER BY seq DESC LIMIT 20", host, name
+    )
 
 
 def _lone_server(siblings: list[Presence]) -> Presence | None:

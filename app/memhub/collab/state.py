@@ -12,6 +12,7 @@ from memhub.core.inputs import Verbatim
 from memhub.core.operation import AllProjects, Deleted, Effect, Limit, operation
 from memhub.core.redaction import find_secrets
 from memhub.projects.models import project_names
+from memhub.store import people
 from memhub.store.database import sql
 from memhub.store.records import in_scope
 
@@ -30,6 +31,7 @@ class StateView(Struct):
     project: str
     project_id: str | None
     updated_at: str
+    private: bool
 
 
 class States(Struct):
@@ -49,7 +51,14 @@ class History(Struct):
 
 
 @operation("state.set", Effect.WRITE, scoped=True)
-def set_state(call: Call, key: Key, value: Annotated[str, "The new value."], *, expect: Expected = None) -> StateView:
+def set_state(
+    call: Call,
+    key: Key,
+    value: Annotated[str, "The new value."],
+    *,
+    expect: Expected = None,
+    private: Annotated[bool | None, "Keep it from your team, if the project is shared."] = None,
+) -> StateView:
     """Set a value, as a new version. With `expect`, only if nobody has changed it since you read it."""
     key = fields.one_line("key", key)
     state = _lookup(call, key) or SharedState(project_id=call.scope.project_id, name=key)
@@ -63,6 +72,8 @@ def set_state(call: Call, key: Key, value: Annotated[str, "The new value."], *, 
             version=state.version,
             expected=expect,
         )
+    if private is not None:
+        fields.set_private(call, state, private)
     state.value, state.version, state.author = value, state.version + 1, call.caller.name
     return _view(state.commit(call, "set"))
 
@@ -123,11 +134,22 @@ def _find(call: Call, key: str) -> SharedState:
 
 def _versions(state: SharedState) -> dict[int, Version]:
     kept = [(revision.content, revision.created_at) for revision in state.history() if revision.content]
-    return {each["version"]: Version(each["version"], each["value"], each["author"], moment) for each, moment in kept}
+    return {
+        each["version"]: Version(each["version"], each["value"], people.shown(each["author"]), moment)
+        for each, moment in kept
+    }
 
 
 def _view(state: SharedState) -> StateView:
     project = project_names()[state.project_id]
     return StateView(
-        state.id, state.name, state.value, state.version, state.author, project, state.project_id, state.updated_at
+        state.id,
+        state.name,
+        state.value,
+        state.version,
+        people.shown(state.author),
+        project,
+        state.project_id,
+        state.updated_at,
+        state.private,
     )

@@ -26,14 +26,14 @@ def newest(reader: Holder, reaching: Sequence[str], projects: Sequence[str | Non
     query = (
         f"SELECT created_at, seq FROM message INDEXED BY message_by_recipient WHERE {_WAITING} "
         "AND (severity IS NOT NULL OR NOT (author = ? AND author_session = ?)) "
-        "AND (expires_at IS NULL OR expires_at > ?) "
+        f"AND (expires_at IS NULL OR expires_at > ?) AND {NOT_DELIVERED} "
         f"ORDER BY created_at DESC, seq DESC LIMIT {MAX_COUNTED}"
     )
     found = [
         row
         for address in reaching
         for project_id in projects
-        for row in sql(query, *_waiting_values(reader.name, address, project_id), *reader, clock.now())
+        for row in sql(query, *_waiting_values(reader.name, address, project_id), *reader, clock.now(), reader.address)
     ]
     return [seq for _, seq in sorted(found, reverse=True)[:MAX_COUNTED]]
 
@@ -43,7 +43,7 @@ def is_unread(message: Message, reader: Holder, reaching: Sequence[str]) -> bool
         message.recipient.casefold() in map(str.casefold, reaching)
         and (message.severity is not None or Holder(message.author, message.author_session) != reader)
         and (message.recipient != EVERYONE or message.created_at >= clock.now(-_ANNOUNCEMENT_SECONDS))
-        and not was_delivered(reader.name, message.id)
+        and not any(was_delivered(each, message.id) for each in (reader.name, reader.address))
     )
 
 

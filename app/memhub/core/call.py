@@ -36,6 +36,8 @@ class Caller(NamedTuple):
     roots: Sequence[str] = ()
     # The tool's id for a subagent of the conversation.
     subagent: str | None = None
+    # The tool's id for this MCP call, by which a hook may have said that a subagent makes it.
+    call_id: str | None = None
 
     @property
     def is_user(self) -> bool:
@@ -53,9 +55,9 @@ class Caller(NamedTuple):
 
     def tidied(self) -> "Caller":
         """Its name and session as short, single-line labels, whatever a client sent. A tool goes by its id."""
-        name = agent_name(_label(self.name, 64)) or "unknown"
-        session, subagent = (_label(each or "", 256) or None for each in (self.session, self.subagent))
-        return self._replace(name=name, session=session, subagent=subagent)
+        name = agent_name(_label(self.name, 64)).replace("person:", "person-") or "unknown"  # That marks a teammate's.
+        ids = {field: _label(getattr(self, field) or "", 256) or None for field in ("session", "subagent", "call_id")}
+        return self._replace(name=name, **ids)  # type: ignore[arg-type]
 
 
 # MemHub itself, running jobs and enforcing gates.

@@ -5,11 +5,35 @@ Every layer needs these, and the catalogue is both above most of them and slow t
 
 import unicodedata
 
-TOOL_IDS = (
-    *("claude-code", "codex", "gemini", "opencode", "qwen", "copilot", "mimo", "codebuddy", "hermes", "openclaw"),
-    *("cursor", "vscode", "windsurf", "cline", "continue", "zed", "kiro", "antigravity"),
-    *("claude-desktop", "workbuddy", "lm-studio", "jan", "qclaw", "marvis", "coze", "ollama"),
-)
+TOOL_NAMES = {
+    "claude-code": "Claude Code",
+    "codex": "Codex",
+    "gemini": "Gemini CLI",
+    "opencode": "OpenCode",
+    "qwen": "Qwen Code",
+    "copilot": "Copilot CLI",
+    "mimo": "MiMo Code",
+    "codebuddy": "CodeBuddy",
+    "hermes": "Hermes",
+    "openclaw": "OpenClaw",
+    "cursor": "Cursor",
+    "vscode": "VS Code",
+    "windsurf": "Windsurf",
+    "cline": "Cline",
+    "continue": "Continue",
+    "zed": "Zed",
+    "kiro": "Kiro",
+    "antigravity": "Antigravity",
+    "claude-desktop": "Claude Desktop",
+    "workbuddy": "WorkBuddy",
+    "lm-studio": "LM Studio",
+    "jan": "Jan",
+    "qclaw": "QClaw",
+    "marvis": "Marvis",
+    "coze": "Coze",
+    "ollama": "Ollama front ends",
+}
+TOOL_IDS = tuple(TOOL_NAMES)
 # Names that differ from the id in more than capitals and spacing. "Claude" is not one, since two tools have it.
 _OTHER_NAMES = {
     "claude-code": ("Claude Code CLI", "Claude CLI"),

@@ -44,7 +44,13 @@ def _prompt(payload: Payload, dialect: Dialect) -> Question | None:
     return "briefing.prompt", {"text": payload.prompt, "brief": brief}
 
 
+def _subagent_stop(payload: Payload, dialect: Dialect) -> Question | None:
+    return ("agent.subagent_ended", {}) if payload.subagent else None
+
+
 def _pre_edit(payload: Payload, dialect: Dialect) -> Question | None:
+    if payload.tool.startswith("mcp__"):
+        return ("agent.before_call", {"id": payload.call_id}) if payload.subagent and payload.call_id else None
     is_edit = not (payload.tool and dialect.edit_tools) or payload.tool in dialect.edit_tools
     if not (is_edit and payload.files):
         return None
@@ -70,6 +76,7 @@ HOOKS: dict[str, Callable[[Payload, Dialect], Question | None]] = {
     "tool-used": _tool_used,
     "tool-failed": _tool_failed,
     "subagent-start": _subagent_start,
+    "subagent-stop": _subagent_stop,
 }
 
 
@@ -85,6 +92,6 @@ def answer(hub: Hub, hook: str, client: str, fields: dict[str, Any], working_fol
     caller = caller._replace(is_in_run=bool(os.environ.get(RUN_VARIABLE)), subagent=payload.subagent)
 
     def word(told: dict[str, Any]) -> str:
-        return dialect.word(hook, told["text"], stop=told.get("stop", False)) if told["text"] else dialect.silence
+        return dialect.word(hook, told["text"], stop=told.get("stop", False)) if told.get("text") else dialect.silence
 
     return tell(hub, question, caller, word)

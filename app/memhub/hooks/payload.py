@@ -12,7 +12,7 @@ _SESSION = ("conversation_id", "session_id", "sessionId", "conversationId", "tas
 _FOLDER = ("cwd", "workspace_roots", "workspaceRoots", "workspacePaths")
 _PROMPT = ("prompt", "userPromptSubmit.prompt", "extra.user_message", "user_message", "lastUserInput")
 _EVENT = ("hook_event_name", "hookEventName", "hookName", "agent_action_name")
-_TOOL = ("preToolUse.toolName",)
+_TOOL = ("preToolUse.toolName", "tool_name")
 _TOOL_INPUT = ("tool_input", "toolArgs", "preToolUse.parameters", "toolCall.args", "tool_info")
 _FILE = ("file_path", "filePath", "notebook_path", "path", "absolutePath", "TargetFile")
 _PATCH = ("command", "patch", "input")
@@ -35,8 +35,9 @@ class Payload(NamedTuple):
     # The tool's own name for the event, and why a conversation starts: startup, resume, clear or compact.
     event: str
     source: str
-    # The tool that is about to be called, from those who run a hook before every call.
+    # The tool that is about to be called, and the id of that call.
     tool: str
+    call_id: str
     # What it reads or changes, as the tool wrote it: absolute, or relative to `folder`. Or what it runs.
     files: list[str]
     command: str
@@ -72,6 +73,7 @@ def understand(fields: dict[str, Any]) -> Payload:
         event,
         source,
         tool,
+        _text(fields, ("tool_use_id",)),
         files,
         "" if files else _text(arguments, ("command",))[:_MAX_PROMPT_LENGTH],
         *_outcome(fields),

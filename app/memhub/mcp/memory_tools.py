@@ -21,6 +21,7 @@ _ACTIONS = (
     "supersedes",
     "link",
     "confirm",
+    "private",
     *_VERDICTS,
 )
 # The arguments that each action takes besides `id`.
@@ -39,6 +40,10 @@ def _remember(run: Run, arguments: dict[str, Any]) -> str:
         saved["project_id"], f"in project {saved['project']}"
     )
     lines = [f"{'Saved' if saved['created'] else 'Already known:'} [{saved['id']}] {where}."]
+    if saved["shared"] and saved["created"]:
+        lines.append(
+            f'The team will see it. If it is personal, call update_memory(id="{saved["id"]}", action="private").'
+        )
     if saved["replaced"]:
         lines.append(f"It replaces {', '.join(saved['replaced'])}.")
     if close := saved["similar"] + saved["nearest"]:
@@ -83,6 +88,7 @@ def _update(run: Run, arguments: dict[str, Any]) -> str:
     requests: dict[str, tuple[str, dict[str, Any]]] = {
         "edit": ("edit", {"id": id, **changes}),
         "confirm": ("confirm", {"id": id}),
+        "private": ("edit", {"id": id, "private": True}),
         "annotate": ("annotate", ids | {"note": arguments.get("text"), "add_tags": arguments.get("tags")}),
         "supersedes": ("link", {"source": id, "relation": "supersedes", "target": arguments.get("other")}),
         "link": (
@@ -130,13 +136,14 @@ TOOLS = (
         _remember,
         {
             "text": string("One self-contained fact."),
-            "reason": string("Why."),
+            "reason": string(),
             "kind": string("decision, preference, constraint, correction, lesson, procedure or note"),
             "tags": strings(),
             "project": string("Default: this folder's. 'global' for every project."),
             "replaces": strings("Ids that it outdates."),
-            "files": strings("Files it describes."),
+            "files": strings("That it describes."),
             "expires": string("Like 2d, if it is temporary."),
+            "private": {"type": "boolean", "description": "Keep from teammates."},
             **RETRY_KEY,
         },
         required=("text",),
@@ -150,7 +157,7 @@ TOOLS = (
         {
             "query": string("An id gives the full text."),
             "project": string("Default: this folder's. 'all' for every one."),
-            "limit": integer("Default 5."),
+            "limit": integer(),
             "kind": string(),
             "tags": strings(),
             "author": string(),

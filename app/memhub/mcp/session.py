@@ -77,8 +77,12 @@ class Session:
             return [reply for item in message if (reply := self._handle_one(item))] or None
         return self._handle_one(message)
 
-    def run(self, name: str, arguments: dict[str, Any], session: str | None = None) -> dict[str, Any]:
-        caller = self.caller._replace(name=self.caller.name or "mcp", session=session or self.caller.session)
+    def run(
+        self, name: str, arguments: dict[str, Any], session: str | None = None, call_id: str | None = None
+    ) -> dict[str, Any]:
+        caller = self.caller._replace(
+            name=self.caller.name or "mcp", session=session or self.caller.session, call_id=call_id
+        )
         return self._hub.call(name, arguments, caller)
 
     def _handle_one(self, message: Any) -> Message | None:
@@ -134,10 +138,11 @@ class Session:
         if name not in tools:
             raise unknown("tool", name, tools)
         arguments = _object(params.get("arguments"), "arguments")
-        thread = _object(params.get("_meta"), "_meta").get("threadId")  # How Codex names its conversation.
+        meta = {name: value for name, value in _object(params.get("_meta"), "_meta").items() if isinstance(value, str)}
         if not self._roots_known.wait(_ROOTS_WAIT_SECONDS):
             self._roots_known.set()
-        run = partial(self.run, session=thread if isinstance(thread, str) else None)
+        # How Codex names its conversation, and Claude Code its call.
+        run = partial(self.run, session=meta.get("threadId"), call_id=meta.get("claudecode/toolUseId"))
         try:
             if self.caller.process and time.monotonic() - self._last_heartbeat >= _HEARTBEAT_SECONDS:
                 self._last_heartbeat = time.monotonic()

@@ -5,6 +5,7 @@ from memhub.core.errors import NotFound, nearest
 from memhub.core.tool_names import TOOL_IDS, tool_id
 from memhub.members.membership import groups_of
 from memhub.members.models import Agent, Group, Role, Team
+from memhub.store import people
 from memhub.store.database import sql
 
 GROUP_KINDS: dict[str, type[Group]] = {"role": Role, "team": Team}
@@ -24,9 +25,11 @@ def address_of(name: str, seen: list[str]) -> str:
         return group.address
     if tool:
         return tool
+    if teammates := people.meant(name):
+        return teammates
     if sql("SELECT 1 FROM activity WHERE actor = ?", name).fetchone():
         return name
-    known = [*names.values(), *group_names(), PERSON, "all"]
+    known = [*names.values(), *group_names(), *(each.name for each in people.teammates()), PERSON, "all"]
     starting = [each for each in known if each.casefold().startswith(name.casefold())]
     raise NotFound(
         "There is no recipient '{name}'. Did you mean: {nearest}? If it is a new agent, add it to the team first.",

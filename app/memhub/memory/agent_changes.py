@@ -12,6 +12,7 @@ from memhub.memory.lifecycle import archive, restore, successors_of
 from memhub.memory.models import FORCE, AgentChange, Memory
 from memhub.memory.views import MemoryView, Viewer
 from memhub.projects.models import survivor_of
+from memhub.store import people
 
 
 class ChangeView(Struct):
@@ -37,7 +38,9 @@ def changes(call: Call, *, limit: Limit = 20) -> Changes:
         for memory in Memory.where("id = ?", change.memory_id):
             if before := _before(memory, change):
                 successors = viewer.views(_successors(memory))
-                found.append(ChangeView(viewer.view(memory), change.author, change.created_at, before, successors))
+                found.append(
+                    ChangeView(viewer.view(memory), people.shown(change.author), change.created_at, before, successors)
+                )
     return Changes(found[:limit], len(found))
 
 
@@ -46,6 +49,8 @@ def keep_change(call: Call, id: fields.MemoryId) -> MemoryView:
     """Accept what an agent did to a pinned or core memory."""
     memory = Memory.find(id)
     _change_to(memory).delete_instance()
+    if memory.is_proposed:
+        memory.accept(call)
     # As a revision, so that the person's other devices stop asking too.
     return Viewer(call.scope, call.translate).view(memory.commit(call, "confirmed"))
 
@@ -80,7 +85,8 @@ def _before(memory: Memory, change: AgentChange) -> dict[str, Any]:
     if content is None:
         return {}
     content["project_id"] = survivor_of(content["project_id"])
-    return {name: content[name] for name in FORCE if content[name] != getattr(memory, name)}
+    now = memory.content()
+    return {name: content[name] for name in FORCE if content[name] != now[name]}
 
 
 def _successors(memory: Memory) -> list[Memory]:

@@ -16,6 +16,7 @@ from memhub.core.errors import InvalidInput
 from memhub.core.text import N_, Translate, fill
 from memhub.memory.models import DOUBTS, Feedback, Memory
 from memhub.projects.models import project_root
+from memhub.store import people
 
 MAX_FILES = 20
 _SAMPLE_SIZE = 48
@@ -88,7 +89,7 @@ def _reported_reasons(memory: Memory, translate: Translate) -> list[str]:
         return []
     reports = Feedback.where(f"memory_id = ? AND verdict IN {DOUBTS}", memory.id)
     return [
-        fill(translate(_REPORTS[report.verdict]), {"author": report.author})
+        fill(translate(_REPORTS[report.verdict]), {"author": people.shown(report.author)})
         + (f": {report.reason}" if report.reason else "")
         for report in reports
     ]

@@ -8,14 +8,15 @@ from typing import Annotated, Any, get_args
 
 from msgspec import Meta, Struct
 
-from memhub.core.call import Call
-from memhub.core.operation import AllProjects, Effect, Limit, operation
+from memhub.core.call import PERSON, Call
+from memhub.core.operation import AllProjects, Effect, Limit, builtins, operation
 from memhub.memory import fields, filters
 from memhub.memory.filters import Filter
 from memhub.memory.links import LinkView, link_views
 from memhub.memory.models import Feedback, Memory, State, partition_name
 from memhub.memory.views import MemoryView, Viewer
 from memhub.projects.models import project_names
+from memhub.store import people
 from memhub.store.database import sql
 
 
@@ -89,9 +90,11 @@ def show(call: Call, id: fields.MemoryId) -> MemoryDetail:
     return MemoryDetail(
         **Viewer(call.scope, call.translate).fields(memory),
         provenance=memory.provenance,
-        notes=memory.notes,
+        notes=[note | {"author": people.shown(note["author"])} for note in memory.notes],
         links=link_views(memory.id),
-        feedback=[FeedbackView(item.author, item.verdict, item.reason, item.updated_at) for item in feedback],
+        feedback=[
+            FeedbackView(people.shown(item.author), item.verdict, item.reason, item.updated_at) for item in feedback
+        ],
     )
 
 
@@ -117,6 +120,8 @@ def stats(call: Call, *, all_projects: AllProjects = False) -> Stats:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     names = project_names()
     for partition, facet, value, count in _counts(Filter(call.scope, all_projects, state="expired")):
+        if facet == "author" and (person_id := people.split(value)[0]):  # As the filter does, with their tools.
+            value = builtins(people.shown(people.name_of(person_id, PERSON)), call.translate)
         counts[facet][value] += count
         if (facet, value) == ("state", "active"):
             counts["project"][names[partition or None]] += count

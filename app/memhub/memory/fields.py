@@ -51,3 +51,6 @@ def tidy_tags(tags: Iterable[str]) -> list[str]:
     if len(tidied) > MAX_TAGS:
         raise InvalidInput("A memory takes at most {limit} tags. Drop some.", limit=MAX_TAGS)
     return tidied
+
+
+Private = Annotated[bool | None, "Keep it from your team, if the project is shared. Default: only a preference is."]

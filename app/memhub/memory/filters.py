@@ -12,6 +12,7 @@ from memhub.core.errors import NotFound, nearest
 from memhub.memory.fields import tidy_label, tidy_tags
 from memhub.memory.models import CURRENT, KINDS, Tier, partition_name
 from memhub.projects.models import all_projects
+from memhub.store import people
 from memhub.store.database import sql
 from memhub.store.labels import find_ref
 from memhub.store.records import marks, to_json
@@ -63,7 +64,6 @@ class Filter:
             found["project"] = in_projects(self.scope)
         simple = {
             "kind": ("kind = ?", self.kind and tidy_label(self.kind)),
-            "author": ("author = ? COLLATE NOCASE", self.author),
             "since": ("created_at >= ?", self.since and clock.parse_moment(self.since)),
             "until": ("created_at <= ?", self.until and clock.parse_moment(self.until, end_of_day=True)),
             "entity": ("entity != '' AND entity = ?", self.entity),
@@ -71,6 +71,8 @@ class Filter:
             "pinned": ("pinned = ?", self.pinned),
         }
         found |= {name: (condition, [value]) for name, (condition, value) in simple.items() if value}
+        if self.author:
+            found["author"] = people.by_author(self.author)
         if tags := tidy_tags(self.tags or ()):
             # The first test rules most out without parsing their tags.
             has_tag = "instr(tags, ?) AND ? IN (SELECT value FROM json_each(tags))"

@@ -11,6 +11,7 @@ from memhub.core.operation import Effect, operation
 from memhub.memory import fields
 from memhub.memory.models import Memory
 from memhub.projects.models import project_names
+from memhub.store import people
 
 _MAX_DIFFED_WORDS = 4000
 _WORDED = ("text", "reason")
@@ -62,7 +63,14 @@ def history(call: Call, id: fields.MemoryId) -> History:
             if (value != before.get(name) if before else name in ("text", "reason", "tags") and value)
         ]
         views.append(
-            RevisionView(revision.id, revision.parent, revision.action, revision.author, revision.created_at, changes)
+            RevisionView(
+                revision.id,
+                revision.parent,
+                revision.action,
+                people.shown(revision.author),
+                revision.created_at,
+                changes,
+            )
         )
     return History(memory.id, views[::-1])
 
@@ -70,6 +78,8 @@ def history(call: Call, id: fields.MemoryId) -> History:
 def _readable(content: dict[str, Any], projects: dict[str | None, str]) -> dict[str, Any]:
     shown = {name: value for name, value in content.items() if name not in ("project_id", "anchors", "notes", "via")}
     return shown | {
+        "author": people.shown(content["author"]),
+        "private": Memory.is_private(content),
         "project": projects.get(content["project_id"]),
         "files": [anchor["path"] for anchor in content["anchors"]],
         "notes": [note["text"] for note in content["notes"]],

@@ -189,9 +189,9 @@ def find_all(ids: list[str]) -> list[Memory]:
 def _change(call: Call, ids: list[str], action: str, change: Callable[[Memory], None]) -> Memories:
     memories = find_all(ids)
     for memory in memories:
-        before = memory.content()
+        before = dict(memory.__data__)
         change(memory)
-        if memory.content() != before:
+        if memory.__data__ != before:
             memory.commit(call, action)
     return Memories(Viewer(call.scope, call.translate).views(memories))
 

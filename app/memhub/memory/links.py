@@ -12,7 +12,7 @@ from memhub.memory.entities import find_entity
 from memhub.memory.filters import Filter
 from memhub.memory.lifecycle import SUPERSEDES, replace
 from memhub.memory.models import Entity, Memory
-from memhub.store import links
+from memhub.store import links, people
 from memhub.store.database import sql
 from memhub.store.labels import find_ref, label
 from memhub.store.records import Ref
@@ -62,7 +62,7 @@ def link_views(record_id: str) -> list[LinkView]:
         other = found.other_end(record_id)
         if (text := label(other)) is not None:
             direction: Literal["out", "in"] = "out" if found.source_id == record_id else "in"
-            views.append(LinkView(found.relation, direction, other.type, other.id, text, found.author))
+            views.append(LinkView(found.relation, direction, other.type, other.id, text, people.shown(found.author)))
     return views
 
 

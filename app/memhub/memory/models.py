@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from hashlib import blake2b
 from typing import Any, ClassVar, Literal, Self, get_args
 
@@ -11,10 +11,12 @@ import peewee
 from memhub.core import clock
 from memhub.core.call import PERSON, Call
 from memhub.core.errors import InvalidInput
+from memhub.core.ids import derived_id
 from memhub.events import MemoriesSeen, publish
 from memhub.memory import worth
 from memhub.search.index import KeywordIndex
 from memhub.search.vectors import VectorIndex
+from memhub.store import people
 from memhub.store.database import sql
 from memhub.store.records import Record, Revision, Table, json_field
 
@@ -40,7 +42,7 @@ CURRENT = "state = 'active' AND (expires_at IS NULL OR expires_at > ?)"
 DOUBTS = ("outdated", "misleading")
 # SQL for what a tool may be told unasked. The score is zero only while there is no verdict.
 VOLUNTEERED = (
-    "tier != 'archive' AND (standing = 0 OR NOT EXISTS "
+    "tier != 'archive' AND NOT is_proposed AND (standing = 0 OR NOT EXISTS "
     "(SELECT 1 FROM feedback WHERE memory_id = memory.id AND verdict = 'misleading' AND deleted_at IS NULL))"
 )
 # In its provenance: a person chose to keep its words as they were typed.
@@ -55,7 +57,7 @@ VECTORS = VectorIndex(
 
 
 class Memory(Record):
-    LOCAL_FIELDS = ("fingerprint", "feedback_score")
+    LOCAL_FIELDS = ("fingerprint", "feedback_score", "owner", "owners_choice", "is_proposed")
     ERASED: ClassVar[dict[str, Any]] = {
         **dict.fromkeys(("text", "reason", "entity", "state_reason", "kind"), ""),
         **{name: [] for name in ("tags", "anchors", "notes")},
@@ -85,6 +87,14 @@ class Memory(Record):
     notes: list[dict[str, str]] = json_field(default=list)
     reason = peewee.TextField(default="")
     text = peewee.TextField()
+    # None leaves it to the kind.
+    private = peewee.BooleanField(null=True)
+    # The teammate who first saved it, if one did.
+    owner = peewee.TextField(default="")
+    # Unless it `is_own`, `pinned` and `tier` are this person's `Stance`, and its revisions hold these instead.
+    owners_choice: dict[str, Any] | None = json_field(null=True)
+    # It would be a rule here, but a teammate has had a hand in it and this person has not yet decided.
+    is_proposed = peewee.BooleanField(default=False)
 
     @classmethod
     def numbered(cls, seqs: Sequence[int]) -> list[Self]:
@@ -98,6 +108,22 @@ class Memory(Record):
         """Expiry is judged on reading, so nothing has to run for a memory to expire."""
         has_expired = self.state == "active" and self.expires_at and self.expires_at <= clock.now()
         return "expired" if has_expired else self.state
+
+    @property
+    def is_own(self) -> bool:
+        """This person, or a tool of theirs, saved it and wrote its present words."""
+        return not (self.owner or people.is_teammates(self.author))
+
+    @property
+    def is_kept_private(self) -> bool:
+        return not self.owner and self.is_private(self.__data__)
+
+    @classmethod
+    def is_private(cls, content: Mapping[str, Any]) -> bool:
+        return bool(content.get("kind") == "preference" if content.get("private") is None else content["private"])
+
+    def content(self) -> dict[str, Any]:
+        return super().content() | (self.owners_choice or {})
 
     @property
     def searchable_text(self) -> str:
@@ -119,6 +145,8 @@ class Memory(Record):
     def commit(self, call: Call, action: str, *, quiet: bool = False, follows_all: bool = False) -> Self:
         if self.seq is not None and not self.deleted_at:
             self._credit(call)
+        if not self.deleted_at and (self.owners_choice or not self.is_own):
+            self._keep_stance(call)
         super().commit(call, action, quiet=quiet, follows_all=follows_all)
         if call.session and not quiet:
             publish(call, MemoriesSeen((self.id,)))
@@ -133,11 +161,56 @@ class Memory(Record):
         same = next((each for each in earlier if (each["text"], each["reason"]) == self._words()), None)
         if same:
             self.author, self.via = same["author"], same["via"]
-        elif takes_credit(call.caller.name, has_new_text=before[0] != self.text):
+        elif takes_credit(call.caller.name, has_new_text=before[0] != self.text) or people.is_teammates(self.author):
             self.author, self.via = call.caller.name, call.caller.via
 
     def _words(self) -> tuple[str, str]:
         return self.text, self.reason
+
+    def follow_stance(self) -> None:
+        """Call it with `pinned` and `tier` as a revision has them. No teammate's words are a rule until accepted."""
+        self.owners_choice, self.is_proposed = None if self.is_own else self._prominence(), False
+        stance = None if self.is_own else Stance.on(self.id)
+        if stance and stance.words == self._digest():
+            self.pinned, self.tier = stance.pinned, stance.tier
+        elif not self.is_own:
+            self.is_proposed = _is_rule(self._prominence()) or bool(stance and _is_rule(stance.content()))
+            self.pinned, self.tier = False, "working" if self.tier == "core" else self.tier
+
+    def take_stance(self, call: Call) -> None:
+        """Keep `pinned` and `tier`, as they now are, for as long as its words stay the same."""
+        id = derived_id(self.id, "stance")
+        stance = Stance.ever_with_id(id) or Stance(id=id, memory_id=self.id)
+        stance.words, stance.pinned, stance.tier, stance.deleted_at = self._digest(), self.pinned, self.tier, None
+        stance.commit(call, "edited", quiet=True)
+        self.is_proposed = False
+
+    def accept(self, call: Call) -> None:
+        """Make it the rule that it was here before a teammate reworded it, or else the rule that its owner meant."""
+        before = Stance.on(self.id)
+        choice = before.content() if before and _is_rule(before.content()) else self.content()
+        self.pinned, self.tier = choice["pinned"], choice["tier"]
+        self.take_stance(call)
+
+    def _keep_stance(self, call: Call) -> None:
+        stored = Memory.first("seq = ?", self.seq)
+        if stored is None:  # It is new, or back from the trash.
+            self.follow_stance()
+        elif self.is_own:
+            if self.is_proposed and self.owners_choice and stored._prominence() == self._prominence():
+                self.pinned, self.tier = self.owners_choice["pinned"], self.owners_choice["tier"]
+            self.owners_choice, self.is_proposed = None, False
+        else:
+            self.owners_choice = self.owners_choice or self._prominence()
+            was_decided = not self.is_proposed and (_is_rule(self._prominence()) or _is_rule(self.owners_choice))
+            if stored._prominence() != self._prominence() or (was_decided and stored._words() != self._words()):
+                self.take_stance(call)
+
+    def _prominence(self) -> dict[str, Any]:
+        return {"pinned": bool(self.pinned), "tier": self.tier}
+
+    def _digest(self) -> str:
+        return derived_id(self.id, self.text, self.reason)
 
     def note_change(self, revision_before: str, content: dict[str, Any], author: str, action: str) -> None:
         """Have Home show what an agent did to a memory that the person relies on being told."""
@@ -147,7 +220,9 @@ class Memory(Record):
         changed = {name for name in FORCE if before.get(name) != content.get(name)}
         if action != "edited":
             changed.discard("project_id")  # It followed its project.
-        was_in_force = before.get("state") == "active" and (before.get("pinned") or before.get("tier") == "core")
+        if self.owner:  # Its owner's new words, or new pin, are a proposal.
+            changed -= {"pinned", "tier", *(("text", "reason") if people.is_teammates(author) else ())}
+        was_in_force = before.get("state") == "active" and _is_rule(self._prominence() if self.owner else before)
         if author == PERSON:
             if action == "confirmed" or changed & {"text", "state"}:
                 sql("DELETE FROM agent_change WHERE memory_id = ?", self.id)
@@ -215,6 +290,22 @@ class Feedback(Record):
     reason = peewee.TextField(default="")
 
 
+class Stance(Record):
+    """Whether a memory that a teammate has had a hand in is a rule for this person. It never goes to the team."""
+
+    CHOICES: ClassVar[dict[str, Container[Any]]] = {"tier": get_args(Tier)}
+
+    memory_id = peewee.TextField()
+    # A digest of the words that it is about.
+    words = peewee.TextField()
+    pinned = peewee.BooleanField(default=False)
+    tier = peewee.TextField()
+
+    @classmethod
+    def on(cls, memory_id: str) -> "Stance | None":
+        return cls.first("id = ?", derived_id(memory_id, "stance"))
+
+
 class AgentChange(Table):
     """An agent's change to a person's pinned or core memory, which the person has not yet kept or undone."""
 
@@ -222,6 +313,10 @@ class AgentChange(Table):
     revision_before = peewee.TextField()
     author = peewee.TextField()
     created_at = peewee.TextField()
+
+
+def _is_rule(content: Mapping[str, Any]) -> bool:
+    return bool(content.get("pinned") or content.get("tier") == "core")
 
 
 def _is_anchor(anchor: dict[str, Any]) -> bool:

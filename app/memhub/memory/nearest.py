@@ -22,7 +22,7 @@ MOST_SHOWN = 3
 # In a project of 100 memories, three saves in four have a neighbour this close. A higher line hides reversals.
 _LEAST_COSINE = 0.25
 # One save in 25 passes the first. A memory that speaks of a change need only pass the second.
-_LIKELY_COSINE, _LIKELY_IF_CHANGED = 0.5, 0.35
+_LIKELY_COSINE, _LIKELY_IF_CHANGED = 0.5, 0.3
 _SPEAKS_OF_CHANGE = re.compile(
     r"(?i)\b(?:now|no longer|any ?more|instead|after all|(?:switch|mov|chang|migrat)(?:ed|ing)|dropp(?:ed|ing)|"
     r"replac(?:ed|es|ing)|stop(?:ped)?|from (?:here|today|next))\b"

@@ -6,7 +6,7 @@ from msgspec import field
 
 from memhub.core import clock
 from memhub.core.call import Call, Scope
-from memhub.core.errors import Conflict, InvalidInput, unknown
+from memhub.core.errors import Conflict, InvalidInput, Refused, unknown
 from memhub.core.operation import Effect, RevisionRead, operation
 from memhub.memory import fields
 from memhub.memory.anchors import make_anchors
@@ -52,6 +52,7 @@ def remember(
     files: fields.Files = None,
     expires: fields.Expires = None,
     pinned: Annotated[bool, "Tell every tool this first when it starts."] = False,
+    private: fields.Private = None,
     replaces: Annotated[list[str] | None, "Ids of the memories that this one makes outdated."] = None,
     provenance: Annotated[dict[str, str] | None, "More about where it came from, such as a model's name."] = None,
     keep_original: fields.KeepOriginal = False,
@@ -70,6 +71,7 @@ def remember(
         anchors=_anchors(call, files or (), call.scope.project_id),
         expires_at=clock.parse_expiry(expires),
         pinned=pinned,
+        private=private,
         provenance=_with_mark(provenance or {}, keep_original),
     )
     with call.transaction():
@@ -132,6 +134,7 @@ def edit(
     files: fields.Files = None,
     expires: fields.Expires = None,
     tier: Annotated[Tier | None, "How prominent it is in briefings."] = None,
+    private: fields.Private = None,
     move_to: Annotated[str | None, "The project to move it to, or 'global'."] = None,
     revision: RevisionRead = None,
     keep_original: fields.KeepOriginal = False,
@@ -147,6 +150,7 @@ def edit(
             ("entity", entity, fields.tidy_text),
             ("expires_at", expires, clock.parse_expiry),
             ("tier", tier, str),
+            ("private", private, bool),
         )
         if value is not None
     }
@@ -156,6 +160,7 @@ def edit(
     with call.transaction():
         memory = Memory.find(id)
         memory.require_revision(revision)
+        _check_sharing(call, memory, changes)
         if destination:
             changes["project_id"] = destination.register(call).project_id
         if keep_original:
@@ -185,7 +190,23 @@ def revert(
         raise unknown("revision", to, contents)
     changes = {name: contents[to][name] for name in _EDITABLE}
     changes["project_id"] = survivor_of(changes["project_id"])
+    if not memory.is_own:
+        del changes["tier"]
+    if memory.is_kept_private and not Memory.is_private(memory.content() | changes):
+        changes["private"] = True
     return _revise(call, memory, changes)
+
+
+def _check_sharing(call: Call, memory: Memory, changes: dict[str, Any]) -> None:
+    if memory.owner and changes.get("private"):
+        raise InvalidInput(
+            "{id} is a teammate's, so only they can make it private. Save your own words privately instead.",
+            id=memory.id,
+        )
+    if memory.is_kept_private and "private" not in changes and not Memory.is_private(memory.content() | changes):
+        changes["private"] = True  # A new kind alone does not publish it.
+    if memory.is_kept_private and changes.get("private") is False and not call.caller.is_person:
+        raise Refused("Only the user can share what is private. Ask them to do it in the MemHub window.")
 
 
 def _destination(call: Call, name: str) -> ProjectRef | None:
@@ -228,6 +249,8 @@ def _save(call: Call, draft: Memory, outdated: list[Memory]) -> Saved:
     if session := call.caller.session or call.session:
         draft.provenance = {"session": session} | draft.provenance
     draft.pinned = draft.pinned or any(old.pinned for old in outdated)
+    if draft.private is None and not draft.is_kept_private and any(old.is_kept_private for old in outdated):
+        draft.private = True
     ensure_entity(call, draft.project_id, draft.entity)
     duplicate = _duplicate(draft)
     memory = _enrich(call, duplicate, draft) if duplicate else draft.commit(call, "saved")
@@ -259,6 +282,8 @@ def _duplicate(memory: Memory) -> Memory | None:
     )
     for other in candidates:
         reasons_agree = not memory.reason or not other.reason or other.reason == memory.reason
+        if other.owner and memory.is_kept_private:  # What it added to theirs would go to the team.
+            continue
         if other.id != memory.id and (other.text, other.entity) == (memory.text, memory.entity) and reasons_agree:
             return other
     return None
@@ -283,6 +308,10 @@ def _enrich(call: Call, duplicate: Memory, draft: Memory) -> Memory:
     }
     if duplicate.kind == "note" != draft.kind:
         additions |= {"kind": draft.kind, "tier": draft.tier if duplicate.tier == "working" else duplicate.tier}
+    if duplicate.is_proposed and draft.tier == "core":
+        additions["tier"] = "core"
+    if draft.is_kept_private and not Memory.is_private(duplicate.content() | additions):
+        additions["private"] = True
     return duplicate.commit(call, "edited") if _apply(duplicate, additions) else duplicate
 
 

@@ -1,7 +1,7 @@
 """Taking back one action, whatever it changed in however many memories."""
 
 from collections.abc import Iterable
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta
 
@@ -9,7 +9,7 @@ from memhub.core.call import Call
 from memhub.core.errors import Conflict, InvalidInput
 from memhub.core.operation import Effect, operation
 from memhub.memory.lifecycle import part_from_successors
-from memhub.memory.models import Memory
+from memhub.memory.models import Memory, Stance
 from memhub.memory.views import Memories, Viewer
 from memhub.projects.models import survivor_of
 from memhub.store.database import sql
@@ -45,7 +45,18 @@ def undo(call: Call, changes: Annotated[list[str], Meta(min_length=1), "What a r
             raise Conflict("{id} has been changed since, so nothing was undone. Its history shows how.", id=id)
         if memory.state == "superseded" != content["state"]:
             part_from_successors(call, memory)
-        for name, value in (content | {"project_id": survivor_of(content["project_id"])}).items():
+        if not memory.is_own:
+            content |= _prominence_before(memory, content)
+        for name, value in ({"private": None} | content | {"project_id": survivor_of(content["project_id"])}).items():
             setattr(memory, name, value)
         memories.append(memory.commit(call, "restored"))
     return changed(call, memories, start)
+
+
+def _prominence_before(memory: Memory, content: dict[str, Any]) -> dict[str, Any]:
+    """A revision that changed nothing stands for a change of stance, which has a history of its own."""
+    stance = Stance.on(memory.id) if content == memory.content() else None
+    if stance is None:
+        return {"pinned": memory.pinned, "tier": memory.tier}
+    before = [{"pinned": False, "tier": "working"}, *(each.content for each in stance.history() if each.content)][-2]
+    return {"pinned": before["pinned"], "tier": before["tier"]}

@@ -10,6 +10,7 @@ from memhub.core.text import Translate
 from memhub.memory.anchors import Staleness
 from memhub.memory.models import Memory
 from memhub.projects.models import project_names
+from memhub.store import people
 
 
 class MemoryView(Struct, kw_only=True):
@@ -29,6 +30,12 @@ class MemoryView(Struct, kw_only=True):
     state_reason: str
     tier: str
     pinned: bool
+    # It is kept from a team; or it goes to one, since its project is shared.
+    private: bool
+    shared: bool
+    # A teammate's rule, which is none here until it is accepted.
+    proposed: bool
+    from_teammate: bool
     expires_at: str | None
     entity: str
     files: list[str]
@@ -44,7 +51,7 @@ class Viewer:
     """Makes the views of one call, looking up what they share only once."""
 
     def __init__(self, scope: Scope, translate: Translate = str) -> None:
-        self._projects = project_names()
+        self._projects, self._shared = project_names(), people.shared_projects()
         self._staleness = Staleness(scope, translate)
 
     def fields(self, memory: Memory) -> dict[str, Any]:
@@ -55,7 +62,6 @@ class Viewer:
             "kind",
             "tags",
             "project_id",
-            "author",
             "via",
             "created_at",
             "updated_at",
@@ -63,6 +69,11 @@ class Viewer:
         same_too = ("revision", "state_reason", "tier", "pinned", "expires_at", "entity")
         return {name: getattr(memory, name) for name in same + same_too} | {
             "project": self._projects[memory.project_id],
+            "author": people.shown(memory.author),
+            "private": memory.is_kept_private,
+            "shared": memory.project_id in self._shared and not memory.is_kept_private,
+            "proposed": memory.is_proposed,
+            "from_teammate": bool(memory.owner),
             "state": memory.shown_state,
             "files": [anchor["path"] for anchor in memory.anchors],
             "stale": self._staleness.reasons(memory),

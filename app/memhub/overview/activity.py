@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 from memhub.core.call import Call
 from memhub.core.operation import AllProjects, Effect, Limit, operation
 from memhub.projects.models import project_names
+from memhub.store import people
 from memhub.store.activity import Activity, latest_seq
 from memhub.store.labels import label
 from memhub.store.records import Ref, in_scope
@@ -71,4 +72,4 @@ def _event(row: Activity, project: str) -> Event:
 
 
 def _fields(row: Activity) -> dict[str, Any]:
-    return {name: getattr(row, name) for name in Change.__struct_fields__}
+    return {name: getattr(row, name) for name in Change.__struct_fields__} | {"actor": people.shown(row.actor)}

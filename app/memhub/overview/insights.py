@@ -15,6 +15,7 @@ from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.operation import Effect, operation
 from memhub.core.text import at_most
+from memhub.store import people
 from memhub.store.database import sql
 from memhub.store.records import in_scope
 
@@ -124,4 +125,4 @@ def _memory_use(call: Call, since: str) -> list[MemoryUse]:
     recalling = f"SELECT client, count(*) FROM recall WHERE created_at >= ? AND {scope} GROUP BY 1"
     recalls = Counter(dict(sql(recalling, since, *values).fetchall()))
     busiest = (saved + told + recalls).most_common(12)
-    return [MemoryUse(tool, saved[tool], told[tool], recalls[tool]) for tool, _ in busiest]
+    return [MemoryUse(people.shown(tool), saved[tool], told[tool], recalls[tool]) for tool, _ in busiest]

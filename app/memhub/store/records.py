@@ -1,7 +1,7 @@
 """The base of every table, and of every record that has a history and can travel between devices."""
 
 import json
-from collections.abc import Container, Sized
+from collections.abc import Container, Mapping, Sized
 from contextlib import suppress
 from functools import cache
 from typing import Any, ClassVar, NamedTuple, Self
@@ -260,6 +260,11 @@ class Record(Table):
     def never_masked(cls, content: dict[str, Any]) -> tuple[str, ...]:
         """The columns that travel as they are, even if they look like a secret."""
         return ()
+
+    @classmethod
+    def is_private(cls, content: Mapping[str, Any]) -> bool:
+        """Whether a record of one's own that says this is kept from a team."""
+        return bool(content.get("private"))
 
     def require_revision(self, expected: str | None) -> None:
         """Refuse an edit that was made from an older revision."""

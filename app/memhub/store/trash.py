@@ -29,7 +29,7 @@ WORDS = {
     "team": ("name", "description"),
 }
 
-# An agent deleted it; another device deleted it without having seen these words; a backup's restore took it away.
+# An agent or a teammate deleted it; another device deleted it without having seen these words; a restore took it away.
 Cause = Literal["agent", "conflict", "restore"]
 R = TypeVar("R", bound=Record)
 

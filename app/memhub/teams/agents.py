@@ -6,13 +6,14 @@ from msgspec import Meta, Struct
 
 from memhub.collab import presence
 from memhub.collab.models import Lease
-from memhub.core.call import Call
+from memhub.core.call import PERSON, Call
 from memhub.core.errors import nearest
 from memhub.core.operation import Deleted, Effect, RevisionRead, operation
 from memhub.core.tool_names import TOOL_IDS
 from memhub.members.directory import group_names
 from memhub.members.membership import groups_of, may_edit_files, set_groups
 from memhub.members.models import Agent, Role, Team
+from memhub.store import people
 from memhub.store.links import links_of
 
 Name = Annotated[str, "The agent's name."]
@@ -130,7 +131,8 @@ def recipients(call: Call) -> Addresses:
     """List the names that tasks and messages can be addressed to, those in use first."""
     running = [each.name for each in call.run(presence.conversations).conversations]
     agents = [agent.name for agent in Agent.everyone()]
-    return Addresses(list(dict.fromkeys([*agents, *running, *TOOL_IDS, *group_names()])))
+    teammates = [people.shown(people.name_of(each.id, PERSON)) for each in people.teammates()]
+    return Addresses(list(dict.fromkeys([*agents, *running, *teammates, *TOOL_IDS, *group_names()])))
 
 
 def _busy() -> set[str]:

@@ -20,6 +20,7 @@ from memhub.memory.copies import note_exports
 from memhub.memory.models import CURRENT, Memory
 from memhub.projects.models import GLOBAL, project_names
 from memhub.projects.resolve import require_project
+from memhub.store import people
 from memhub.store.database import best_effort_write, reading, sql
 from memhub.transfer import export_files
 from memhub.transfer.belongings import belongings
@@ -140,7 +141,13 @@ def _markdown(call: Call, project_id: str | None, write: Callable[[bytes], objec
 
 
 def _facts(memory: Memory) -> str:
-    facts = [memory.id, memory.kind, memory.author, memory.created_at, *(f"#{tag}" for tag in memory.tags)]
+    facts = [
+        memory.id,
+        memory.kind,
+        people.shown(memory.author),
+        memory.created_at,
+        *(f"#{tag}" for tag in memory.tags),
+    ]
     # The entity goes last, since its name may hold the separator.
     about = f"about “{' '.join(memory.entity.splitlines())}”"
     return " · ".join(facts + (["pinned"] if memory.pinned else []) + ([about] if memory.entity else []))

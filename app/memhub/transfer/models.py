@@ -57,3 +57,9 @@ class Remote(Table):
     failure: dict[str, Any] | None = json_field(null=True)
     # The lines of the remote that could not be read, as file:line.
     skipped: list[str] = json_field(default=list)
+    # "new": its branch has yet to say whose it is. "chosen": the same, but the person's choice holds if it does not.
+    # "joining": a team's, added by its address alone. "waiting": a team's, to which nothing goes until the person
+    # says so. Then "running".
+    stage = peewee.TextField(default="new")
+    # When each person last synced with it.
+    seen: dict[str, str] = json_field(default=dict)

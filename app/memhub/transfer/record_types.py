@@ -2,13 +2,14 @@
 
 from memhub.automation.models import Gate, Workflow, WorkflowStep
 from memhub.briefing.models import ContextPack
-from memhub.collab.models import Handoff, Message, SharedState, Task, TaskNote
+from memhub.collab.models import Handoff, Message, ReadReceipt, SharedState, Task, TaskNote
 from memhub.extensions.prompts.models import Prompt
 from memhub.members.models import Agent, Role, Team
-from memhub.memory.models import Entity, Feedback, Memory
+from memhub.memory.models import Entity, Feedback, Memory, Stance
 from memhub.projects.models import Project
 from memhub.store.database import sql
 from memhub.store.links import Link
+from memhub.store.people import Person
 from memhub.store.records import Record
 
 _MODELS: tuple[type[Record], ...] = (
@@ -30,7 +31,12 @@ _MODELS: tuple[type[Record], ...] = (
     Agent,
     Role,
     Team,
+    Person,
+    Stance,
+    ReadReceipt,
 )
+# What sync keeps for itself, and does not count.
+BOOKKEEPING = tuple(model.record_type() for model in (Person, Stance, ReadReceipt))
 RECORD_TYPES = {model.record_type(): model for model in _MODELS}
 
 

@@ -13,7 +13,7 @@ from memhub.memory.forget import forget
 from memhub.memory.models import Memory
 from memhub.memory.recover import from_trash, project_for
 from memhub.projects.models import project_names, survivor_of
-from memhub.store import trash
+from memhub.store import people, trash
 from memhub.store.database import change, empty_journal, sql
 from memhub.store.trash import Cause, TrashItem
 from memhub.transfer.record_types import RECORD_TYPES
@@ -142,7 +142,7 @@ def _view(item: TrashItem, names: dict[str | None, str]) -> TrashView:
         details="\n".join(filter(None, details)),
         project=names[survivor_of(project_id)] if project_id in names else None,
         cause=item.cause,  # type: ignore[arg-type]
-        removed_by=item.removed_by,
+        removed_by=people.shown(item.removed_by),
         removed_at=item.removed_at,
         expires_at=clock.now(trash.KEPT_SECONDS - clock.seconds_since(item.removed_at)),
     )

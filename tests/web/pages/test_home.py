@@ -14,10 +14,10 @@ def test_a_similar_pair_is_decided_in_one_click_and_undone_in_one(window, user, 
     for manager in ("npm", "pnpm"):
         agent.remember(f"Install the storefront dependencies with {manager}")
     window.open().click(choice)
-    window.lacks("These two say nearly the same")
+    window.lacks("Does the newer replace the older?")
     assert {memory["text"].split()[-1] for memory in user("memory.list")["memories"]} == kept
     window.click("Undo")
-    window.sees("These two say nearly the same")
+    window.sees("Does the newer replace the older?")
 
 
 def test_a_count_of_pairs_that_stopped_short_says_so(window, agent, monkeypatch):

@@ -172,7 +172,7 @@ def test_an_edit_is_a_revision_with_a_diff(window, user):
     window.field("Memory").fill("Use pnpm here")
     window.click("Save")
     window.toast("Saved as a new revision")
-    window.click("History")
+    window.click("History", "main")
     expect(window.locator("del")).to_have_text("npm")
     expect(window.locator("ins")).to_have_text("pnpm")
     window.click("Use this wording again")

@@ -78,7 +78,7 @@ def test_the_tray_approves_only_what_it_can_show_whole(server, user, agent):
     view = build_view(server.resident, str)
     long, short = (entry.children[2].action for entry in view.menu if entry.label.startswith("Run this command?"))
     assert view.state == "needs_you" and long is None and short == Action("approve", short.target)
-    assert approvals.answer(user.hub, *short, str) == "Approved"
+    assert approvals.answer(user.hub, *short[:2], str) == "Approved"
     assert user("approval.list")["total"] == 1
 
 

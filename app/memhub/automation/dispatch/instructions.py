@@ -13,6 +13,7 @@ from memhub.collab.models import Holder, Message, Task
 from memhub.collab.tasks.views import notes_of
 from memhub.policy import rules
 from memhub.policy.commands import Command
+from memhub.store import people
 
 _NOTES, _NOTE_LENGTH, _DIFF_LENGTH = 6, 4000, 40_000
 _OTHER_WORK = ("handoffs", "messages", "tasks")
@@ -51,11 +52,11 @@ def for_task(job: Job, task: Task, expects: Expects, terms: Terms, checks: Seque
 
 def for_message(message: Message) -> str:
     before = [each for each in thread_of(message, 10) if each.seq < message.seq]
-    thread = "".join(f"{each.author}: {cut(each.text, _NOTE_LENGTH)}\n" for each in before)
+    thread = "".join(f"{people.shown(each.author)}: {cut(each.text, _NOTE_LENGTH)}\n" for each in before)
     return (
         "MemHub has started you to answer a message. Change no file. Your final answer is sent as the reply.\n\n"
         + (f"## Earlier in this thread\n{thread}\n" if thread else "")
-        + f"## Message from {message.author}\n{message.text}"
+        + f"## Message from {people.shown(message.author)}\n{message.text}"
     )
 
 
@@ -85,7 +86,7 @@ def _earlier_steps(task: Task) -> Iterator[tuple[str, str]]:
 
 def _notes(task: Task) -> str:
     notes = [note for note in notes_of(task) if note.text][-_NOTES:]
-    return "\n".join(f"{note.author}: {cut(note.text, _NOTE_LENGTH)}" for note in notes)
+    return "\n".join(f"{people.shown(note.author)}: {cut(note.text, _NOTE_LENGTH)}" for note in notes)
 
 
 def _gate(terms: Terms, checks: Sequence[Command]) -> Iterator[str]:

@@ -20,6 +20,7 @@ from memhub.core.languages import folded
 from memhub.core.operation import AllProjects, Deleted, Effect, Limit, operation
 from memhub.projects.models import project_names
 from memhub.search.substring import roots_of
+from memhub.store import people
 from memhub.store.records import in_scope, marks
 
 WorkflowId = Annotated[str, "The id of the workflow, or of one of its steps."]
@@ -177,7 +178,7 @@ def _view(workflow: Workflow) -> WorkflowView:
         status=steps.status_of(own, states),
         recipe=workflow.recipe,
         project=project_names()[workflow.project_id],
-        author=workflow.author,
+        author=people.shown(workflow.author),
         created_at=workflow.created_at,
         steps_done=list(states.values()).count("completed"),
         steps_total=len(own),

@@ -71,6 +71,7 @@ def show_show(memory: Result) -> list[str]:
             ("Project", memory["project"]),
             ("About", memory["entity"]),
             ("Files", memory["files"]),
+            ("Team", "private" if memory["private"] else "shared" if memory["shared"] else ""),
             ("Saved", f"by {memory['author']} ({memory['via']}), {age(memory['created_at'])}"),
             ("State", ": ".join(filter(None, (memory["state"], memory["state_reason"])))),
             ("Expires", memory["expires_at"]),
@@ -168,3 +169,21 @@ def _state(memory: Result) -> str:
         "may be stale": memory["stale"],
     }
     return ", ".join([memory["kind"], *(mark for mark, applies in marks.items() if applies)])
+
+
+def show_proposals(result: Result) -> Iterator[str]:
+    yield from (memory_entry(memory, length=2000) for memory in result["memories"])
+    yield "Decide with: memhub memory accept|decline ID" if result["total"] else "No teammate's rule is waiting."
+
+
+def show_accept(memory: Result) -> list[str]:
+    return [f"[{memory['id']}] is now your rule too."]
+
+
+def show_decline(memory: Result) -> list[str]:
+    return [f"[{memory['id']}] is in none of your briefings."]
+
+
+def show_news(result: Result) -> Iterator[str]:
+    yield from (memory_entry(memory, length=600) for memory in result["memories"])
+    yield f"Mark these as seen with: memhub memory seen {result['upto']}" if result["total"] else "Nothing new."

@@ -8,8 +8,24 @@ from memhub.cli.views import Result
 from memhub.core.clock import age
 
 
-def show_add(remote: Result) -> list[str]:
-    return [f"Added {remote['name']}, for {_scope(remote)}. Sync with: memhub sync now"]
+def show_add(remote: Result) -> Iterator[str]:
+    if remote["preview"]:
+        yield f"Added {remote['name']}, a team's remote for {_scope(remote)}."
+        yield from show_preview(remote["preview"])
+        yield "Nothing has gone yet. Start sharing with: memhub sync now"
+    else:
+        yield f"Added {remote['name']}, your own remote, for everything. Sync with: memhub sync now"
+
+
+def show_preview(preview: Result) -> Iterator[str]:
+    yield f"{preview['total']:,} record(s) will go to {preview['remote']}{':' if preview['items'] else '.'}"
+    for item in preview["items"]:
+        words = as_quoted(" | ".join(item["words"])) if item["content"] else "(is taken back)"
+        yield f"  [{item['id']}] {item['type'].replace('_', ' ')}: {words}"
+    if preview["rest"]:
+        yield f"  And {preview['rest']:,} more. See: memhub sync preview --offset {preview['total'] - preview['rest']}"
+    if preview["private"]:
+        yield f"{preview['private']:,} private memories stay here. Keep another with: memhub memory edit ID --private"
 
 
 def show_remove(remote: Result) -> list[str]:
@@ -29,6 +45,8 @@ def show_status(result: Result) -> Iterator[str]:
     for remote in result["remotes"]:
         when = f"synced {age(remote['synced_at'])}" if remote["synced_at"] else "never synced"
         yield f"{remote['name']}  {remote['url']}  ({_scope(remote)}; {when})"
+        if remote["state"] == "waiting":
+            yield "  Nothing has gone there yet. See 'memhub sync preview', then start with 'memhub sync now'."
         if remote["problem"]:
             yield f"  {remote['problem']}"
         if remote["skipped"]:

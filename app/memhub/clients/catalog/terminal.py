@@ -64,10 +64,13 @@ CLIENTS = (
                 {
                     "session-start": Event("SessionStart"),
                     "prompt": Event("UserPromptSubmit"),
-                    "pre-edit": Event("PreToolUse", "Edit|Write|NotebookEdit"),
+                    "pre-edit": Event(
+                        "PreToolUse", "Edit|Write|NotebookEdit|mcp__memhub__task|mcp__memhub__claim_files"
+                    ),
                     "tool-used": Event("PostToolUse", "Read|Edit|Write|NotebookEdit|Bash"),
                     "tool-failed": Event("PostToolUseFailure", "Bash|PowerShell"),
                     "subagent-start": Event("SubagentStart"),
+                    "subagent-stop": Event("SubagentStop"),
                 },
                 windows_shell=None,
                 off_switch=("disableAllHooks",),
@@ -110,6 +113,7 @@ CLIENTS = (
                     "prompt": Event("UserPromptSubmit"),
                     "pre-edit": Event("PreToolUse", "apply_patch"),
                     "tool-used": Event("PostToolUse", "Bash|apply_patch"),
+                    "subagent-stop": Event("SubagentStop"),
                 },
             ),
             skill_in(*SHARED_SKILLS),
@@ -208,6 +212,7 @@ CLIENTS = (
                     "pre-edit": Event("PreToolUse", "write_file|edit"),
                     "tool-used": Event("PostToolUse", "read_file|write_file|edit|run_shell_command"),
                     "tool-failed": Event("PostToolUseFailure", "run_shell_command"),
+                    "subagent-stop": Event("SubagentStop"),
                 },
                 names_shell=True,
             ),

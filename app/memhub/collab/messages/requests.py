@@ -13,6 +13,7 @@ from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.errors import Conflict, InvalidInput
 from memhub.core.operation import Effect, operation
+from memhub.store import people
 from memhub.store.database import reading
 from memhub.store.records import in_scope, marks
 
@@ -87,9 +88,13 @@ def respond(
     if asked.kind not in ("request", "review"):
         raise InvalidInput("{id} is not a request. Send a reply to it instead.", id=asked.id)
     if earlier := _answer_to(asked):
-        raise Conflict("{name} has already answered {id}. Send a reply instead.", name=earlier.author, id=asked.id)
+        raise Conflict(
+            "{name} has already answered {id}. Send a reply instead.", name=people.shown(earlier.author), id=asked.id
+        )
     if asked.expires_at and asked.expires_at <= clock.now():
-        raise Conflict("{name} has stopped waiting for {id}. Send a reply instead.", name=asked.author, id=asked.id)
+        raise Conflict(
+            "{name} has stopped waiting for {id}. Send a reply instead.", name=people.shown(asked.author), id=asked.id
+        )
     answer = reply(call, asked)
     answer.kind, answer.text = "error" if error else "response", fields.required("text", text)
     return Reader(call).view(post(call, answer))

@@ -6,15 +6,16 @@ from msgspec import Struct
 
 from memhub.collab import addresses, fields, presence, unread
 from memhub.collab.messages.views import Messages, MessageView, Reader
-from memhub.collab.models import EVERYONE, Holder, Message, find_task
+from memhub.collab.models import EVERYONE, Holder, Message, Task, find_task
 from memhub.core import clock
 from memhub.core.call import Call
+from memhub.core.errors import InvalidInput
 from memhub.core.operation import Deleted, Effect, operation
 from memhub.core.text import N_
 from memhub.core.tool_names import agent_name
 from memhub.projects.models import GLOBAL
 from memhub.search import substring
-from memhub.store import links
+from memhub.store import links, people
 from memhub.store.database import empty_journal, sql
 from memhub.store.records import Ref
 from memhub.system.process_ids import has_ended
@@ -106,8 +107,11 @@ def reply(call: Call, original: Message) -> Message:
 def post(call: Call, message: Message) -> Message:
     message.author, message.author_session = presence.check_in(call).holder
     message.thread_id = message.thread_id or message.id
+    if people.is_teammates(message.recipient) and message.task_id and Task.find(message.task_id).private:
+        raise InvalidInput("{id} is private, so no teammate can have it. Share it first.", id=message.task_id)
     message.recipient = agent_name(message.recipient)  # It may be an old record's author, as that was spelt.
     message.commit(call, "sent")
+    addresses.note_unshared(call, message.recipient, message.project_id)
     # No other conversation of this name could want it. A notification, though, may be from the user's own script.
     if not message.author_session and not message.severity:
         unread.mark_read(message.author, [message])

@@ -8,6 +8,7 @@ from memhub.collab import addresses, presence, unread
 from memhub.collab.models import Message
 from memhub.core.call import Call
 from memhub.projects.models import project_names
+from memhub.store import people
 from memhub.store.records import marks
 
 
@@ -52,7 +53,7 @@ class Reader:
         return MessageView(
             message.id,
             message.text,
-            message.author,
+            people.shown(message.author),
             addresses.shown(message.recipient),
             message.kind,
             message.severity,

@@ -18,7 +18,7 @@ from memhub.core.errors import InvalidInput, Unavailable
 from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
 from memhub.projects.models import project_names
-from memhub.store import local
+from memhub.store import local, people
 
 # Kept out of the settings, which agents can read: such an address is often its own password.
 _WEBHOOK_VALUE = "webhook"
@@ -100,11 +100,11 @@ def _post(url: str, message: Message) -> None:
         def redirect_request(self, *_: Any, **__: Any) -> None:
             """Text goes only to the address that the user gave."""
 
-    summary = f"[{message.severity}] {message.author}: {message.text}"[:_SUMMARY_LENGTH]
+    summary = f"[{message.severity}] {people.shown(message.author)}: {message.text}"[:_SUMMARY_LENGTH]
     body: dict[str, Any] = {
         "id": message.id,
         "severity": message.severity,
-        "author": message.author,
+        "author": str(people.shown(message.author)),
         "project": project_names()[message.project_id],
         "task_id": message.task_id,
         "created_at": message.created_at,

@@ -102,7 +102,7 @@ def _take(call: Call, me: Presence, task: Task, seconds: int) -> None:
     require_unfinished(task)
     before = leases.find("task", task.id)
     leases.take(call, me, "task", task.id, seconds)
-    if before and before.holder == me.holder and task.status in WORKING:
+    if before and (before.holder == me.holder or before.holder.has_started(me.holder)) and task.status in WORKING:
         call.touch("renewed", "task", task.id, task.project_id)
         return
     if waiting := dependencies.waiting_for(task):

@@ -18,6 +18,7 @@ from memhub.core.operation import AllProjects, Deleted, Effect, Limit, RevisionR
 from memhub.core.redaction import mask_secrets
 from memhub.history import database as history
 from memhub.projects.models import GLOBAL, folders_of
+from memhub.store import people
 from memhub.store.database import sql
 from memhub.store.labels import shorten
 from memhub.store.records import in_scope
@@ -63,7 +64,11 @@ def add(
     project_id = found.project_id if found else call.scope.project_id
     giver, root = _giver(call, found, source, project_id)
     # A person's own words need no more. Work that they pass on without any is taken from where it was done.
-    is_wanted = conversation or not (done or (giver.name == PERSON and (goal or found)))
+    recipient = addresses.recipient(call, to)
+    # A conversation is one's own, so a teammate gets nothing of it unasked.
+    is_wanted = conversation or not (
+        done or people.is_teammates(recipient) or (giver.name == PERSON and (goal or found))
+    )
     brief = _brief(call, conversation, giver, project_id) if is_wanted else None
     if not (found or brief or fields.tidy(goal or "")):
         raise InvalidInput("There is nothing to hand over. Give the goal, or the id of a task.")
@@ -79,7 +84,7 @@ def add(
         branch=fields.tidy(branch) or _git(root, "branch", "--show-current").strip(),
         author=call.caller.name,
         source=giver.name,
-        recipient=addresses.recipient(call, to),
+        recipient=recipient,
         participants=[giver.name],
     )
     handoff.memory_ids = _relevant_memories(call, handoff, project_id)
@@ -94,6 +99,7 @@ def add(
         if found:
             _pass_task(call, find_task(found.id), handoff)
         handoff.commit(call, "handed over")
+        addresses.note_unshared(call, recipient, handoff.project_id)
     return handoff_detail(call, handoff)
 
 
@@ -124,7 +130,10 @@ def edit(
     if files is not None:
         handoff.files = files[:_MAX_FILES]
     if to is not None and to != addresses.shown(handoff.recipient):
+        was_private = Handoff.is_private(before)
         handoff.recipient, handoff.assigned_at = addresses.recipient(call, to), clock.now()
+        if was_private and people.is_teammates(handoff.recipient):
+            raise InvalidInput("{id} was written for your own tools. Make a new handoff for a teammate.", id=handoff.id)
         handoff.status = "waiting"
         if handoff.task_id:
             _pass_task(call, find_task(handoff.task_id), handoff)
@@ -146,7 +155,7 @@ def take(call: Call, id: HandoffId) -> HandoffDetail:
             "{id} is already {status}; {name} had it last. Take other work.",
             id=handoff.id,
             status=handoff.status,
-            name=handoff.participants[-1],
+            name=people.shown(handoff.participants[-1]),
         )
     accept_handoff(call, handoff)
     if handoff.task_id:
@@ -229,6 +238,7 @@ def _pass_task(call: Call, task: Task, handoff: Handoff) -> None:
     require_unfinished(task)
     close_handoffs(call, task, sparing=handoff.id)
     task.assignee, task.assigned_at, handoff.task_id = handoff.recipient, handoff.assigned_at, task.id
+    addresses.require_shared(task)
     move(call, task, "open", action="reassigned")
 
 

@@ -9,7 +9,18 @@ from memhub.collab.delivered import (
     assignment_of,
     mark_delivered,
 )
-from memhub.collab.models import ACTIVE, EVERYONE, FINISHED, PRIORITIES, STATUSES, Priority, Status, Task, find_task
+from memhub.collab.models import (
+    ACTIVE,
+    EVERYONE,
+    FINISHED,
+    PRIORITIES,
+    STATUSES,
+    Handoff,
+    Priority,
+    Status,
+    Task,
+    find_task,
+)
 from memhub.collab.tasks import dependencies
 from memhub.collab.tasks.status import add_note, open_handoffs, require_control
 from memhub.collab.tasks.views import TaskDetail, TaskView, detail, views
@@ -18,6 +29,7 @@ from memhub.core.call import Call
 from memhub.core.operation import AllProjects, Effect, Limit, RevisionRead, operation
 from memhub.events import TaskAdded, publish
 from memhub.search.substring import holding_words
+from memhub.store import people
 from memhub.store.records import in_scope
 
 To = Annotated[str | None, f"Whom it is for: {addresses.HELP}."]
@@ -38,6 +50,7 @@ def add(
     to: To = None,
     details: Annotated[str, "What whoever takes it needs to know."] = "",
     priority: Annotated[Priority, "How soon it should be taken."] = "normal",
+    private: Annotated[bool, "Keep it from your team, if the project is shared."] = False,
     depends_on: Annotated[list[str] | None, "Ids of the tasks that must be finished first."] = None,
     verify: Annotated[str, "Commands that must succeed before it is done, joined by &&. No shell is used."] = "",
     review: Annotated[bool, "You must approve the result too."] = False,
@@ -51,6 +64,7 @@ def add(
         details=fields.tidy(details),
         priority=PRIORITIES.index(priority),
         author=call.caller.name,
+        private=private,
     )
     assign(call, task, to or "")
     task.commit(call, "added")
@@ -71,6 +85,7 @@ def edit(
     details: Annotated[str | None, "The new details."] = None,
     priority: Annotated[Priority | None, "The new priority."] = None,
     to: Annotated[str | None, "Whom it is now for. Empty for nobody in particular."] = None,
+    private: Annotated[bool | None, "Keep it from your team, if the project is shared."] = None,
     revision: RevisionRead = None,
 ) -> TaskDetail:
     """Change a task. What you leave out stays."""
@@ -84,13 +99,19 @@ def edit(
         task.details = fields.tidy(details)
     if priority is not None:
         task.priority = PRIORITIES.index(priority)
+    if private is not None:
+        fields.set_private(call, task, private)
     if to is not None and to != addresses.shown(task.assignee or ""):
         require_control(call, task)
         assign(call, task, to)
         for handoff in open_handoffs(task):
-            if handoff.status == "waiting":
+            if people.is_teammates(task.assignee) and Handoff.is_private(handoff.content()):
+                handoff.status = "closed"  # It was written for one's own tools.
+                handoff.commit(call, "edited", quiet=True)
+            elif handoff.status == "waiting":
                 handoff.recipient, handoff.assigned_at = task.assignee or EVERYONE, clock.now()
                 handoff.commit(call, "edited", quiet=True)
+    addresses.require_shared(task)
     if task.content() != before:
         task.commit(call, "edited")
     return detail(call, task)
@@ -169,6 +190,8 @@ def list_tasks(
 def assign(call: Call, task: Task, to: str) -> None:
     task.assignee = addresses.recipient(call, to) if to.strip() else None
     task.assigned_at = clock.now() if task.assignee else None
+    addresses.require_shared(task)
+    addresses.note_unshared(call, task.assignee, task.project_id)
 
 
 def by_urgency(task: Task) -> tuple[Any, ...]:

@@ -13,6 +13,7 @@ from memhub.core.call import Call
 from memhub.core.errors import Conflict
 from memhub.core.operation import Effect, Limit, operation
 from memhub.projects.models import project_names
+from memhub.store import people
 from memhub.store.labels import shorten
 from memhub.store.records import in_scope, marks
 
@@ -173,7 +174,7 @@ def _view(signal: Task) -> SignalView:
         signal.details,
         "acked" if signal.status == "done" else unfinished,
         signal.assignee and addresses.shown(signal.assignee),
-        signal.author,
+        people.shown(signal.author),
         held,
         project_names()[signal.project_id],
         signal.created_at,

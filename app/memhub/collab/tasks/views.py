@@ -13,6 +13,7 @@ from memhub.collab.tasks.status import open_handoffs, spent_by
 from memhub.core.call import Call
 from memhub.core.errors import NotFound, Refused
 from memhub.projects.models import project_names
+from memhub.store import people
 
 
 class HandoffView(Struct):
@@ -63,6 +64,8 @@ def handoff_detail(call: Call, handoff: Handoff) -> HandoffDetail:
 def _handoff_fields(handoff: Handoff) -> dict[str, Any]:
     own = {name: getattr(handoff, name) for name in HandoffView.__struct_fields__ if hasattr(handoff, name)}
     named = {"goal": handoff.title, "to": addresses.shown(handoff.recipient)}
+    named |= {name: people.shown(own[name]) for name in ("author", "source") if name in own}
+    own["participants"] = list(map(people.shown, handoff.participants))
     return own | named | {"project": project_names()[handoff.project_id]}
 
 
@@ -84,6 +87,7 @@ class TaskView(Struct):
     waiting_for: list[str]
     failure: str | None
     archived: bool
+    private: bool
     author: str
     project: str
     project_id: str | None
@@ -125,7 +129,7 @@ def detail(call: Call, task: Task) -> TaskDetail:
     return TaskDetail(
         **_fields_of_each([task])[0],
         details=task.details,
-        notes=[NoteView(note.author, note.created_at, note.status, note.text) for note in notes_of(task)],
+        notes=[NoteView(people.shown(note.author), note.created_at, note.status, note.text) for note in notes_of(task)],
         depends_on=[Related(each.id, each.title, each.status) for each in dependencies.needed_by(task)],
         blocks=[Related(each.id, each.title, each.status) for each in dependencies.dependants_of(task)],
         budget=task.budget,
@@ -154,13 +158,14 @@ def _fields(task: Task, project: str, waiting_for: list[str], lease: Lease | Non
         "status": task.status,
         "priority": PRIORITIES[task.priority],
         "assignee": task.assignee and addresses.shown(task.assignee),
-        "worker": task.worker,
+        "worker": task.worker and people.shown(task.worker),
         "claim": claim,
         "abandoned": lease is not None and claim is None,
         "waiting_for": waiting_for,
         "failure": task.failure,
         "archived": task.archived_at is not None,
-        "author": task.author,
+        "author": people.shown(task.author),
+        "private": task.private,
         "project": project,
         "project_id": task.project_id,
         "created_at": task.created_at,

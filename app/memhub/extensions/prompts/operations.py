@@ -10,6 +10,7 @@ from memhub.core.errors import Conflict, InvalidInput, NotFound, unknown
 from memhub.core.inputs import Verbatim
 from memhub.core.operation import Deleted, Effect, RevisionRead, operation
 from memhub.extensions.prompts.models import Prompt
+from memhub.store import people
 from memhub.store.labels import shorten
 
 Name = Annotated[str, "The prompt's name."]
@@ -194,7 +195,7 @@ def _versions(prompt: Prompt) -> list[PromptView]:
             **_shown(content),
             version=number,
             revision=revision.id,
-            author=revision.author,
+            author=people.shown(revision.author),
             updated_at=revision.created_at,
         )
         for number, (revision, content) in enumerate(kept, 1)

@@ -4,11 +4,11 @@ from collections.abc import Collection, Container
 from typing import Any
 
 from memhub.core.call import PERSON, Call
-from memhub.store import local, trash
+from memhub.store import local, people, trash
 from memhub.store.records import Record
 from memhub.store.restore import RESTORED_AT
 from memhub.store.trash import Copy
-from memhub.transfer.records.forks import ancestry, heads_of, standing_deletions
+from memhub.transfer.records.forks import WITHDRAWN, ancestry, heads_of, standing_deletions
 from memhub.transfer.records.wire import Step
 
 
@@ -22,7 +22,10 @@ def keep_unseen(
     if record_type not in trash.WORDS:
         return
     deletions = standing_deletions(steps) or [head for head in heads_of(steps) if head.content is None]
-    chosen = [step for step in deletions if not _is_by_agent(step)]
+    is_all_theirs = all(people.is_teammates(step.author) for step in steps)
+    if is_all_theirs and all(step.action == WITHDRAWN for step in deletions):
+        return
+    chosen = [step for step in deletions if not (_is_by_agent(step) or people.is_teammates(step.author))]
     seen = ancestry(steps, *chosen)
     _let_go(id, seen, ancestry(steps, *(step for step in chosen if step.action == trash.EMPTIED)))
     is_live = row is not None and not row.deleted_at
@@ -30,6 +33,8 @@ def keep_unseen(
     if not chosen:
         for content in _last_words(steps):
             trash.put([copies[0] | {"content": content}, *copies[1:]], "agent", deletions[-1].author)
+        if is_live and people.is_teammates(deletions[-1].author) and not call.is_unattended:
+            call.notice("{name} removed {id}. It is in your trash.", name=people.shown(deletions[-1].author), id=id)
         return
     # A deletion from before a restore, which the restore could not know of.
     was_brought_back = is_live and chosen[-1].at < local.get(RESTORED_AT, "")

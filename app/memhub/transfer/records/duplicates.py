@@ -1,9 +1,12 @@
 """Two devices that each made the same project or entity end up with one. Every device picks the same survivor."""
 
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from itertools import combinations
 from typing import Any
 
 from memhub.core.call import Call
+from memhub.core.ids import derived_id
 from memhub.memory.models import Entity
 from memhub.projects.models import UNFILED, Project, all_projects
 from memhub.projects.resolve import awaits_a_folder
@@ -19,7 +22,12 @@ from memhub.transfer.records import ledger
 
 def survivors() -> dict[str, str]:
     """For each project that was merged away, the one that now stands for it."""
-    merged_into = dict(sql("SELECT id, merged_into FROM project"))
+    merged_into = dict(
+        sql(
+            "SELECT id, merged_into FROM project WHERE merged_into IS NOT NULL "
+            "OR id IN (SELECT merged_into FROM project)"
+        )
+    )
     found = {}
     for id in merged_into:
         path = [id]
@@ -30,6 +38,12 @@ def survivors() -> dict[str, str]:
         if survivor != id:
             found[id] = survivor
     return found
+
+
+def state_of_projects() -> str:
+    """It changes whenever uniting could have anything new to do."""
+    revisions = sql("SELECT group_concat(revision) FROM project").get
+    return derived_id(str(revisions), str(sql("SELECT group_concat(project_ids) FROM remote").get))
 
 
 def unite_projects(call: Call) -> None:
@@ -107,9 +121,9 @@ def _precedence(project: Project) -> tuple[bool, bool, str, str]:
 
 def _next_pair() -> tuple[Project, Project] | None:
     projects = all_projects()
-    if pair := next((pair for pair in combinations(projects, 2) if is_same(*pair)), None):
+    if pair := next((pair for pair in _pairs(projects, lambda each: each.keys) if is_same(*pair)), None):
         return pair
-    aliased = [pair for pair in combinations(projects, 2) if is_alias(*pair)]
+    aliased = [pair for pair in _pairs(projects, lambda each: [each.root_commit or each.id]) if is_alias(*pair)]
     for pair in aliased:
         # An alias such as `work` could stand for either of two hosts.
         kin = {project.id: project for other in aliased if set(other) & set(pair) for project in other}
@@ -123,6 +137,15 @@ def _next_pair() -> tuple[Project, Project] | None:
             if len(namesakes) == 1:
                 return named, namesakes[0]
     return None
+
+
+def _pairs(projects: list[Project], marks_of: Callable[[Project], list[str]]) -> Iterator[tuple[Project, Project]]:
+    """The pairs that have a mark in common."""
+    groups = defaultdict(list)
+    for project in projects:
+        for mark in dict.fromkeys(marks_of(project)):
+            groups[mark].append(project)
+    return (pair for group in groups.values() for pair in combinations(group, 2))
 
 
 def _team_remotes() -> list[Remote]:

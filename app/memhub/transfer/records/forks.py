@@ -5,14 +5,19 @@ from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
 from memhub.core.ids import derived_id
+from memhub.core.text import N_
+from memhub.store import people
 from memhub.store.records import Record
 from memhub.store.trash import EMPTIED, RECOVERED, TRASHED
+from memhub.transfer.records import names
 from memhub.transfer.records.wire import Step
 
 # Lists in which order means nothing, so that both sides' additions and removals can apply.
-_SETS = ("tags", "notes", "aliases", "former_keys", "participants")
-_MERGER = "merge"
-_DELETIONS = ("forgot", "deleted", "purged", "unimported", TRASHED, EMPTIED)
+_SETS = ("tags", "notes", "aliases", "former_keys", "participants", "other_ids")
+MERGER = "merge"
+# What a team is told when a record leaves it, and when it comes to it from elsewhere.
+WITHDRAWN, SHARED = N_("withdrawn"), N_("shared")
+_DELETIONS = ("forgot", "deleted", "purged", "unimported", TRASHED, EMPTIED, WITHDRAWN)
 # The actions of a person's choice in a conflict.
 CHOSE, KEPT_BOTH = "merged", "kept both"
 
@@ -28,7 +33,9 @@ def heads_of(steps: Collection[Step]) -> list[Step]:
     followed = {parent for step in steps for parent in step.parents}
     heads = sorted((step for step in steps if step.id not in followed), key=lambda step: (step.at, step.id))
     dead, live = [head for head in heads if head.content is None], [head for head in heads if head.content is not None]
-    is_back = dead and live and any(step.action == RECOVERED for step in steps) and not standing_deletions(steps)
+    is_back = (
+        dead and live and any(step.action in (RECOVERED, SHARED) for step in steps) and not standing_deletions(steps)
+    )
     return dead + live if is_back else live + dead
 
 
@@ -38,6 +45,8 @@ def standing_deletions(steps: Collection[Step]) -> list[Step]:
 
     def is_undone(deletion: Step) -> bool:
         before = ancestry(steps, deletion)
+        if deletion.action == WITHDRAWN and any(step.action == SHARED and step.id not in before for step in steps):
+            return True
         return any(
             deletion.id in earlier or (step.action == RECOVERED and step.at > deletion.at and step.id not in before)
             for step, earlier in returns
@@ -62,7 +71,7 @@ def are_rival_choices(heads: list[Step]) -> bool:
     """Each head is a person's choice in one and the same conflict."""
     return len(heads) > 1 and all(
         head.action in (CHOSE, KEPT_BOTH)
-        and head.device != _MERGER
+        and head.device != MERGER
         and head.content
         and set(head.parents) == set(heads[0].parents)
         for head in heads
@@ -92,10 +101,13 @@ def merge(model: type[Record], steps: Collection[Step], heads: list[Step]) -> Me
 
 
 def joining_step(heads: list[Step], content: dict[str, Any] | None) -> Step:
-    """Every device that joins the same heads makes the very same revision."""
+    """Every device that joins the same heads makes the same revision, as far as teammates can see the same."""
     parents = sorted(head.id for head in heads)
-    id = derived_id(*parents, json.dumps(content, sort_keys=True))
-    return Step(id, parents, _MERGER, heads[-1].author, "merged", max(head.at for head in heads), content)
+    common = content and names.renamed(content, lambda name: people.split(name)[1]) | dict.fromkeys(
+        ("anchors", "files", "private")
+    )
+    id = derived_id(*parents, json.dumps(names.without_homes(common, names.my_homes()), sort_keys=True))
+    return Step(id, parents, MERGER, heads[-1].author, "merged", max(head.at for head in heads), content)
 
 
 def _common_content(steps: Collection[Step], heads: list[Step]) -> dict[str, Any]:

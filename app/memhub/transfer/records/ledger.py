@@ -32,3 +32,13 @@ def start_over(remote: Remote) -> None:
     sql("DELETE FROM remote_revision WHERE remote_id = ?", remote.id)
     sql("UPDATE remote SET pulled_commit = NULL, pushed_seq = 0, skipped = '[]' WHERE id = ?", remote.id)
     remote.pulled_commit, remote.pushed_seq, remote.skipped = None, 0, []
+
+
+def drop(remote: Remote, record_id: str) -> None:
+    """The record has been withdrawn, so the remote counts as never having had it."""
+    sql(
+        "DELETE FROM remote_revision WHERE remote_id = ? AND revision_seq IN (SELECT seq FROM revision "
+        "WHERE record_id = ?)",
+        remote.id,
+        record_id,
+    )

@@ -7,16 +7,18 @@ from typing import Any
 import apsw
 import peewee
 
+from memhub.collab.delivered import note_receipt
+from memhub.collab.models import ReadReceipt
 from memhub.core.call import Call
 from memhub.core.errors import InvalidInput
 from memhub.core.ids import derived_id
 from memhub.members.membership import groups_of
 from memhub.members.models import Agent, Role, Team
 from memhub.memory.feedback import tally
-from memhub.memory.models import KEYWORDS, Entity, Feedback, Memory, takes_credit
+from memhub.memory.models import KEYWORDS, Entity, Feedback, Memory, Stance, takes_credit
 from memhub.projects.models import Project
 from memhub.search import substring
-from memhub.store import local, trash
+from memhub.store import local, people, trash
 from memhub.store.database import empty_journal, sql, writing
 from memhub.store.records import Record
 from memhub.transfer.record_types import RECORD_TYPES, row_of
@@ -36,6 +38,7 @@ from memhub.transfer.records.wire import STOCK, Entry, Step, add_step, steps_of
 _ELSEWHERE = "elsewhere"
 # Set with the erasure and cleared after the scrub, so that a kill between the two leaves no text behind.
 _MUST_SCRUB = "transfer:must_scrub"
+_UNITED_AT = "transfer:united_at"
 
 
 class Receiver:
@@ -104,6 +107,9 @@ class Receiver:
         else:
             row = row or RECORD_TYPES[record_type](id=id)
             self._fill(row, head.content)
+            if isinstance(row, Memory):
+                row.owner = people.split(min(steps, key=lambda step: (bool(step.parents), step.at)).author)[0]
+                row.follow_stance()
         if row:
             # A record counts as made here only while no other device has had a hand in it.
             row.origin = next((step.device for step in steps if step.device != self._device), self._device)
@@ -142,7 +148,10 @@ class Receiver:
         """Once everything has come, since a fork seen halfway may have been joined further on."""
         with self.call.transaction():
             self.settle_forks()
-            self.unite_projects()
+            # Uniting looks at every project, so it waits for one to change.
+            if local.get(_UNITED_AT) != duplicates.state_of_projects():
+                self.unite_projects()
+                local.put(_UNITED_AT, duplicates.state_of_projects())
             duplicates.rename_namesakes(self.call)
         if local.get(_MUST_SCRUB):
             with self.call.transaction():
@@ -181,6 +190,13 @@ class Receiver:
         if isinstance(row, Feedback):
             for memory in Memory.ever("id = ?", row.memory_id):
                 tally(memory)
+        elif isinstance(row, Stance):
+            for memory in Memory.where("id = ?", row.memory_id):
+                self._fill(memory, memory.content())
+                memory.follow_stance()
+                memory.place()
+        elif isinstance(row, ReadReceipt):
+            note_receipt(row)
         elif isinstance(row, Entity) and not row.deleted_at:
             duplicates.unite_entities(self.call, row)
         elif isinstance(row, Memory) and row.deleted_at:
@@ -194,7 +210,7 @@ def _credit_editors(steps: dict[str, Step], fresh: dict[str, Step]) -> None:
     known = steps | fresh
     for step in fresh.values():
         before = known[step.parents[0]].content if step.parents and step.parents[0] in known else None
-        if step.content and before and step.action != "imported":
+        if step.content and before and step.action != "imported" and not people.is_teammates(step.author):
             is_new = _words(step) not in first_said and step.action == "edited"
             if is_new and takes_credit(step.author, has_new_text=before["text"] != step.content["text"]):
                 step.content["author"] = step.author

@@ -11,7 +11,7 @@ from memhub.core.ids import clean_id, derived_id, new_id
 from memhub.core.operation import Effect, Limit, operation
 from memhub.memory.models import Memory
 from memhub.projects.models import project_names
-from memhub.store import local
+from memhub.store import local, people
 from memhub.store.database import sql
 from memhub.transfer.record_types import RECORD_TYPES, row_of
 from memhub.transfer.records.forks import CHOSE, KEPT_BOTH, heads_of, merge
@@ -124,7 +124,7 @@ def _view(record_type: str, id: str) -> ConflictView | None:
         Version(
             head.id,
             head.device == device,
-            head.author,
+            people.shown(head.author),
             head.at,
             {n: head.content[n] for n in disputed if n in head.content},
         )

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Struct
 
+from memhub.collab.delivered import write_receipts
 from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.errors import HubError, InvalidInput
@@ -14,8 +15,8 @@ from memhub.store.database import in_bulk, sql
 from memhub.transfer.models import Remote
 from memhub.transfer.records import ledger
 from memhub.transfer.records.receive import reporting_rights
-from memhub.transfer.sync import layout
-from memhub.transfer.sync.git import Overtaken
+from memhub.transfer.sync import branch, layout
+from memhub.transfer.sync.git import Overtaken, Repository
 from memhub.transfer.sync.pull import Pull
 from memhub.transfer.sync.push import Push
 from memhub.transfer.sync.remotes import all_remotes, exclusively, find_remote, repository_of
@@ -54,11 +55,15 @@ def now(call: Call, remote: Annotated[str | None, "One remote's name. Default: a
     if not all_remotes() or (is_background and (local.setting("paused") or not local.setting("sync.automatic"))):
         return result
     with exclusively(call), in_bulk(), reporting_rights(call):
-        for each in [find_remote(remote)] if remote else all_remotes():
+        # One's own first: it has one's records whole, and says who one is.
+        for each in [find_remote(remote)] if remote else sorted(all_remotes(), key=lambda r: r.project_ids is not None):
             result.remotes.append(Exchanged(each.name))
             failure = None
             try:
-                exchange(call, each, result.remotes[-1]).refuse_held_back()
+                # A person who was offered the preview starts the sharing by syncing.
+                may_start = each.stage == "waiting" and call.caller.is_person and not is_background
+                if push := exchange(call, each, result.remotes[-1], may_start=may_start):
+                    push.refuse_held_back()
             except HubError as error:
                 failure = error
                 result.failures.append(Failure(each.name, error.code, error.message(call.translate)))
@@ -68,24 +73,22 @@ def now(call: Call, remote: Annotated[str | None, "One remote's name. Default: a
     return result
 
 
-def exchange(call: Call, remote: Remote, counts: Exchanged) -> Push:
-    repository, skipped = repository_of(call, remote), len(remote.skipped)
-    attempt = 0
-    while True:
-        attempt += 1
-        tip = repository.fetch()
-        if remote.pulled_commit not in (None, tip) and not repository.contains(tip, remote.pulled_commit):
-            # The branch was deleted or rewritten, so its old history goes from here too.
-            repository.delete()
-            tip = repository.fetch()
+def exchange(call: Call, remote: Remote, counts: Exchanged, *, may_start: bool = False) -> Push | None:
+    """Nothing goes to a team until it `may_start`."""
+    repository = repository_of(call, remote)
+    for attempt in range(1, _ATTEMPTS + 1):
+        tip, manifest = look(call, remote, repository)
+        counts.received += take_in(call, remote, repository, tip, manifest)
+        if remote.stage == "waiting" and not may_start:
+            if not call.is_unattended:  # Home shows that it waits.
+                call.notice(
+                    "Nothing has gone to {name} yet. See what would with 'memhub sync preview', then sync again.",
+                    name=remote.name,
+                )
+            return None
+        if remote.project_ids is None:
             with call.transaction():
-                ledger.start_over(remote)
-        manifest, pull = layout.read_manifest(repository, tip), Pull(call, remote)
-        pull.run(repository, tip)
-        counts.received += pull.received
-        if damaged := remote.skipped[skipped:]:
-            call.notice("Skipped {count} damaged line(s) of the remote: {lines}", count=len(damaged), lines=damaged[:5])
-            skipped = len(remote.skipped)
+                write_receipts(call)
         push = Push(call, remote, repository, manifest)
         try:
             push.run(tip)
@@ -95,6 +98,31 @@ def exchange(call: Call, remote: Remote, counts: Exchanged) -> Push:
         else:
             counts.sent = push.sent
             return push
+    return None
+
+
+def look(call: Call, remote: Remote, repository: Repository) -> tuple[str | None, layout.Manifest]:
+    """The branch's newest commit, and its manifest."""
+    tip = repository.fetch()
+    if remote.pulled_commit not in (None, tip) and not repository.contains(tip, remote.pulled_commit):
+        # The branch was deleted or rewritten, so its old history goes from here too.
+        repository.delete()
+        tip = repository.fetch()
+        with call.transaction():
+            ledger.start_over(remote)
+    manifest = layout.read_manifest(repository, tip)
+    branch.check_kind(remote, manifest, repository, tip)
+    return tip, manifest
+
+
+def take_in(call: Call, remote: Remote, repository: Repository, tip: str | None, manifest: layout.Manifest) -> int:
+    branch.adopt(call, remote, manifest)
+    pull, skipped = Pull(call, remote), len(remote.skipped)
+    pull.run(repository, tip)
+    if damaged := remote.skipped[skipped:]:
+        call.notice("Skipped {count} damaged line(s) of the remote: {lines}", count=len(damaged), lines=damaged[:5])
+    branch.settle(call, remote, manifest)
+    return pull.received
 
 
 def _note_outcome(remote: Remote, failure: HubError | None) -> None:

@@ -4,26 +4,34 @@ from typing import Any
 
 import msgspec
 
-from memhub.core.call import Call
+from memhub.core import clock
+from memhub.core.call import Call, Caller, Touch
 from memhub.core.errors import InvalidInput
+from memhub.store import activity, people, trash
 from memhub.store.database import sql
 from memhub.store.records import to_json
 from memhub.transfer.models import Remote
+from memhub.transfer.record_types import BOOKKEEPING, row_of
 from memhub.transfer.records import ledger, wire
+from memhub.transfer.records.forks import MERGER, WITHDRAWN, standing_deletions
 from memhub.transfer.records.receive import Receiver
 from memhub.transfer.records.validate import Unknown, Validator
 from memhub.transfer.sync import layout
+from memhub.transfer.sync.border import Border
 from memhub.transfer.sync.git import Repository
 from memhub.transfer.sync.scope import Share
 
 _SKIPPED_KEPT = 50
 _QUICK_FILES = 10
+# Of what teammates did, this much shows as activity.
+_RECENT_SECONDS, _MOST_ACTIVITY = 7 * 86400, 100
 
 
 class Pull:
     def __init__(self, call: Call, remote: Remote) -> None:
         self._call, self._remote = call, remote
-        self._share = None if remote.project_ids is None else Share(remote.project_ids)
+        self._share = None if remote.project_ids is None else Share(remote.project_ids, remote)
+        self._border, self._recently = Border(), clock.now(-_RECENT_SECONDS)
         self.received = 0
 
     def run(self, repository: Repository, tip: str | None) -> None:
@@ -70,13 +78,36 @@ class Pull:
                 try:
                     if self._share and not self._share.admits(entry, bool(ledger.held(self._remote, entry.id))):
                         continue
-                    self.received += bool(receiver.receive(entry))
+                    if self._share:
+                        self._border.receive(entry)
+                    if not (self._share and _says_nothing(entry)) and receiver.receive(entry):
+                        self._count(entry)
                 except InvalidInput:
                     self._skip(path, number)
                 else:
                     ledger.note_received(self._remote, entry.id, [step.id for step in entry.revisions], path)
 
+    def _count(self, entry: wire.Entry) -> None:
+        self.received += entry.type not in BOOKKEEPING
+        step = next((each for each in reversed(entry.revisions) if each.device != MERGER), None)
+        is_news = step and people.is_teammates(step.author) and step.at > self._recently
+        if step and is_news and entry.type in trash.WORDS and self.received <= _MOST_ACTIVITY:
+            row = row_of(entry.type, entry.id)
+            theirs = self._call.on_behalf_of(Caller(step.author, "background"))
+            theirs.touches = [Touch(step.action, entry.type, entry.id, getattr(row, "project_id", None))]
+            activity.record(theirs, "sync.now")
+
     def _skip(self, path: str, number: int) -> None:
         place = f"{path}:{number}"
         if place not in self._remote.skipped[-_SKIPPED_KEPT:]:
             self._remote.skipped.append(place)
+
+
+def _says_nothing(entry: wire.Entry) -> bool:
+    """A line that was blanked waits for its deletion. One's own withdrawal is none: the record is only private now."""
+    last = entry.revisions[-1]
+    if last.content is not None:
+        return False
+    if last.action == WITHDRAWN:
+        return not people.is_teammates(last.author)
+    return not standing_deletions([*wire.steps_of(entry.id).values(), *entry.revisions])

@@ -36,7 +36,11 @@ def _in_backup(listed: dict[str, Any]) -> dict[str, Any] | None:
 
 @routes.get("/sync")
 def sync() -> str:
-    return render_template("data/sync.html", status=call("sync.status"), conflicts=call("sync.conflicts")["conflicts"])
+    status, offset = call("sync.status"), max(request.args.get("from", 0, type=int), 0)
+    waiting = [each["name"] for each in status["remotes"] if each["state"] == "waiting"]
+    previews = [call("sync.preview", remote=name, offset=offset) for name in waiting]
+    conflicts = call("sync.conflicts")["conflicts"]
+    return render_template("data/sync.html", status=status, previews=previews, offset=offset, conflicts=conflicts)
 
 
 @routes.get("/data")
@@ -95,6 +99,11 @@ def _stalled_remotes() -> list[dict[str, Any]]:
 
     remotes = call("sync.status")["remotes"]
     return [each for each in remotes if each["state"] == "blocked" or (each["problem"] and is_overdue(each))]
+
+
+@needs_you("data/unshared.html", order=35)
+def _waiting_remotes() -> list[dict[str, Any]]:
+    return [each for each in call("sync.status")["remotes"] if each["state"] == "waiting"]
 
 
 @needs_you("data/offer.html", order=40)

@@ -7,7 +7,7 @@ from flask import Blueprint, render_template
 from memhub.core.limits import MOST_PAIRS
 from memhub.resident.jobs import JOBS
 from memhub.resident.scheduler import JobState
-from memhub.web.context import resident
+from memhub.web.context import call, resident
 from memhub.web.pages import history
 from memhub.web.pages.guide import guide
 from memhub.web.pages.shell import needs_you, scoped, waiting, with_rest
@@ -29,6 +29,7 @@ def home() -> str:
         events=_latest_events(),
         guide=guide(),
         latest=history.latest(),
+        news=call("memory.news", limit=_DOUBTS_SHOWN),
         plan=requested_plan(),
     )
 
@@ -38,6 +39,12 @@ def _failed_jobs() -> list[JobState]:
     """Work that the user started shows its failure on the screen where it was started."""
     states = resident().scheduler.states()
     return [state for job in JOBS if (state := states.get(job.operation)) and state.error]
+
+
+@needs_you("home/proposal.html", order=55)
+def _proposals() -> list[dict[str, Any]]:
+    found = call("memory.proposals", limit=_DOUBTS_SHOWN)
+    return with_rest(found["memories"], found["total"])
 
 
 @needs_you("home/similar.html", order=60)

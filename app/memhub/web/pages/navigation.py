@@ -52,6 +52,7 @@ SCREENS = (
     Screen("workflows", "/workflows/reviews", N_("Reviews")),
     Screen("workflows", "/workflows/dispatch", N_("Dispatch")),
     Screen("team", "/team", N_("Team"), "users", "a", tab=N_("Agents"), records=("agent",)),
+    Screen("team", "/team/people", N_("People"), records=("person",)),
     Screen("team", "/team/roles", N_("Roles"), records=("role",)),
     Screen("team", "/team/teams", N_("Teams"), records=("team",)),
     Screen("policy", "/team/policy", N_("Policy")),

@@ -27,6 +27,7 @@ def install(app: Flask) -> None:
         project_options=project_options,
         project_on_disk=_project_on_disk,
         chosen_project=chosen_project,
+        has_team=_has_team,
         record_url=record_url,
         navigation=_navigation,
         assets=_assets,
@@ -60,6 +61,12 @@ def labelled(listed: list[dict[str, Any]]) -> list[dict[str, Any]]:
         is_namesake = names[project["name"].casefold()] > 1
         project["label"] = f"{project['name']} ({place})" if is_namesake else project["name"]
     return listed
+
+
+def _has_team() -> bool:
+    if "has_team" not in g:
+        g.has_team = any(each["projects"] for each in call("sync.status")["remotes"])
+    return bool(g.has_team)
 
 
 def chosen_project() -> str | None:

@@ -1,4 +1,4 @@
-"""Team: agents, roles and teams."""
+"""Team: people, agents, roles and teams."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ routes = Blueprint("team", __name__, url_prefix="/team")
 @routes.get("")
 def agents() -> str:
     listed = call("agent.list")["agents"]
-    taken = {agent["name"] for agent in listed}
+    taken = {each["name"] for each in (*listed, *call("person.list")["people"])}
     agent, known = chosen(listed), call("agent.recipients")["addresses"]
     return render_template(
         "team/agents.html",
@@ -27,6 +27,11 @@ def agents() -> str:
         teams=call("team.list")["teams"],
         unlisted=[display_name(name) for name in known if ":" not in name and name not in taken],
     )
+
+
+@routes.get("/people")
+def people() -> str:
+    return render_template("team/people.html", people=call("person.list")["people"])
 
 
 @routes.get("/roles")
