@@ -77,13 +77,14 @@ def test_a_subagent_gets_the_rules_alone(real, cli, user, shop, id):
 def test_a_subagent_holds_its_own_files_and_tasks_until_it_ends(real, cli, user, shop, hub):
     claude, id = real("claude-code"), user.at(shop)("task.add", title="Find the total")["id"]
     cli("connect", "claude-code")
-    look = f"--json --home {hub.home.root}"
+    look = f"--json --home {shlex.quote(str(hub.home.root))}"
+    (shop / "look.sh").write_text(f"{MEMHUB} file list {look} > files.json; {MEMHUB} task show {id} {look} > task.json")
     steps = [
         _SUBAGENTS["claude-code"],
         ("Write", {"file_path": str(shop / "total.py"), "content": "x"}),
         ("claim_files", {"action": "claim", "files": ["cart.py"]}),
         ("__task", {"action": "claim", "id": id}),
-        ("Bash", {"command": f"{MEMHUB} file list {look} > files.json; {MEMHUB} task show {id} {look} > task.json"}),
+        running("claude-code", "sh look.sh"),
     ]
     claude.ask("Go on", *steps, arguments=claude.unattended)
 
