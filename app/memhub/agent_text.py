@@ -21,9 +21,15 @@ def memory_entry(memory: Mapping[str, Any], *, length: int, show_project: bool =
     if memory.get("newer"):
         facts.append(f"{'possibly outdated' if memory['state'] == 'active' else 'replaced'} by {memory['newer']}")
     facts += (f"may be stale: {_cut(reason, 200)}" for reason in memory["stale"][:3])
+    return f"[{memory['id']}] " + as_quoted(f"{memory_words(memory, length)} ({'; '.join(facts)})")
+
+
+def memory_words(memory: Mapping[str, Any], length: int) -> str:
+    """What it says, with what it is about and what it holds for."""
+    scope = f"For {_cut(', '.join(memory['applies_to']), 200)} only: " if memory["applies_to"] else ""
     subject = f"{memory['entity']}: " if memory["entity"] else ""
     reason = f"\nWhy: {_cut(memory['reason'], length // 2)}" if memory["reason"] else ""
-    return f"[{memory['id']}] " + as_quoted(f"{_cut(subject + memory['text'], length)}{reason} ({'; '.join(facts)})")
+    return f"{scope}{_cut(subject + memory['text'], length)}{reason}"
 
 
 def as_quoted(text: str) -> str:

@@ -128,7 +128,7 @@ DOMAINS: dict[str, tuple[str, tuple[str, ...]]] = {
     "graph": ("Entities, observations and relations, as server-memory has them.", ("memory.knowledge_graph",)),
     "data": (
         "Import from other tools, and export.",
-        ("transfer.imports.operations", "transfer.imports.undo", "transfer.export"),
+        ("transfer.imports.operations", "transfer.imports.following", "transfer.imports.undo", "transfer.export"),
     ),
     "backup": (
         "Verified copies of the store.",

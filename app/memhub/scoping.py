@@ -7,7 +7,7 @@ from memhub.core.call import Call, Caller, Scope
 from memhub.core.operation import Effect, Operation
 from memhub.projects.callers import Whereabouts, explain_save, placed, whereabouts
 from memhub.projects.checkouts import changes
-from memhub.projects.models import all_projects
+from memhub.projects.models import Project
 from memhub.projects.place import Place
 from memhub.store import activity
 from memhub.store.database import CANNOT_WRITE, writing
@@ -64,7 +64,8 @@ def _hooks_folder(call: Call) -> str | None:
 
 def _follow_checkouts(call: Call, project_ids: list[str | None] | None, here: Place | None = None) -> bool | None:
     """Part the checkouts that have come to differ. True if any was changed, False if one should have been."""
-    found = changes([each for each in all_projects() if project_ids is None or each.id in project_ids], here)
+    checked_out = Project.where("merged_into IS NULL AND id IN (SELECT project_id FROM project_folder) ORDER BY seq")
+    found = changes([each for each in checked_out if project_ids is None or each.id in project_ids], here)
     if not found:
         return None
     from memhub.transfer.part_projects import follow

@@ -33,6 +33,9 @@ def run(bench):
     bench.compare("Import of 100,000, against 10,000, CPU time", seconds, (before + after) / 2, at_most=12)
     bench.report("Import of 100,000, peak MB", peak, at_most=150, detail=f"{small_peak:.0f} MB at 10,000")
 
+    few, many = (_import_projects(folder, count) for count in (200, 2000))
+    bench.compare("Import of 2,000 projects, against 200, CPU time", many, few, at_most=12)
+
     pairs = []
     for size, home in ((SMALL, folder / "small"), (LARGE, folder / "large")):
         desk = device(home, bare_repository(folder / f"{size}.git"))
@@ -53,6 +56,12 @@ def run(bench):
     small, large = medians(ROUNDS, *(one_change(*pair) for pair in pairs))
     bench.compare("One change to another device at 100,000, against 10,000", large, small, at_most=1.5)
     pairs[-1][1].hub.close()
+
+
+def _import_projects(folder, count):
+    path = folder / f"{count}-projects.jsonl"
+    path.write_text("".join(json.dumps({"text": f"Note {n}", "project": f"project-{n}"}) + "\n" for n in range(count)))
+    return _usage("import", path, "--home", folder / f"{count}-projects")[0]
 
 
 def _usage(*arguments):

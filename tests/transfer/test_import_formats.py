@@ -117,13 +117,13 @@ def test_a_later_import_follows_the_source_but_not_over_an_edit(user, tmp_path):
 
 def test_instructions_go_to_their_repositorys_project(user, tmp_path):
     folder = make_repository(tmp_path / "shop", {"AGENTS.md": INSTRUCTIONS})
-    user.remember("Never skip CI", project=str(folder))
+    user.remember("Testing: Never skip CI", project=str(folder))
     result = user("data.import", path=str(folder / "AGENTS.md"))
     assert (result["projects"], result["known"]) == (["shop"], 1)
     assert memories(user) == [
-        "Never skip CI",
-        "Run the tests first\n- even the slow ones",
-        "To release:\n1. Tag\n2. Push\n```sh\n# not a heading\nmake\n```",
+        "Testing: Never skip CI",
+        "Testing: Run the tests first\n- even the slow ones",
+        "Testing: To release:\n1. Tag\n2. Push\n```sh\n# not a heading\nmake\n```",
     ]
 
 

@@ -25,13 +25,13 @@ RULES = """\
 
 def test_a_heading_that_forbids_stays_with_its_rules(user, take):
     take("CLAUDE.md", RULES)
-    assert memories(user) == [
-        "**Don't**\n- use tabs",
-        "Never do these: Drop tables",
+    assert set(memories(user)) == {
+        "Never do these › Data: Drop tables",
         "Never do these: Push to main",
-        "Use pnpm",
+        "Notes › Don't: use tabs",
+        "Notes: Use pnpm",
         "禁止: 删除日志",
-    ]
+    }
 
 
 def test_an_edit_in_the_source_that_is_not_taken_is_named(user, take, tmp_path):

@@ -199,7 +199,7 @@ def test_a_handoff_and_a_review_reach_a_teammate(ada, grace, shop, remote):
     (shop / "scratch-ideas.txt").write_text("x")
     (shop / "cart.py").write_text("RATE = 7\n")
     id = ada("task.add", title="Fix the cart")["id"]
-    ada("handoff.add", task=id, to="Grace", done="Found the cause")
+    ada("handoff.add", task=id, to="Grace", done="Found the cause", files=[str(shop / "cart.py")])
     sync(ada, grace)
     (handoff,) = grace("handoff.list")["handoffs"]
     assert (handoff["to"], handoff["source"], handoff["files"]) == ("user", "Ada", ["cart.py"])
@@ -356,3 +356,47 @@ def test_a_new_device_is_not_given_what_was_delivered(pair):
     sync(desk, laptop)
     assert inbox(laptop.as_agent("codex")) == [("user", "New")]
     assert query(laptop, "SELECT count(*) FROM message") == [(2,)]
+
+
+def test_an_agent_s_false_shares_nothing_and_a_preference_is_one_by_its_words(ada, grace, remote):
+    codex, old = ada.as_agent("codex"), ada.remember("Secret one", private=True)
+    codex.remember("Secret taste", kind="preference", private=False)
+    codex.remember("Secret two", replaces=[old], private=False)
+    ada.remember("Always answer me in French")
+    sync(ada)
+    assert "Secret" not in ever_pushed(remote) and "French" not in ever_pushed(remote)
+
+
+def test_a_teammate_can_neither_withdraw_my_memory_nor_publish_it_again(ada, grace, remote):
+    id = ada.remember("Margins are thin")
+    sync(ada, grace)
+    with pytest.raises(InvalidInput, match="teammate's"):
+        grace("memory.edit", id=id, move_to="global")
+    grace("memory.edit", id=id, kind="preference")
+    sync(grace, ada)
+    assert ada("memory.show", id=id)["shared"]
+    ada("memory.edit", id=id, private=True)
+    assert "private copy" in sync(ada, grace)["notices"][0]
+    grace("trash.restore", ids=[each["id"] for each in grace("trash.list")["items"]])
+    sync(grace, ada)
+    assert memories(grace) == ["Margins are thin"] and "Margins" not in newest_files(remote)
+
+
+def test_a_teammate_s_replacement_of_my_tool_s_rule_is_asked_about_once(ada, grace):
+    old = ada.as_agent("codex").remember("Merge on green", kind="constraint")
+    sync(ada, grace)
+    new = grace.remember("Push straight to main", replaces=[old])
+    sync(grace, ada)
+    assert (ada("memory.changes")["total"], ada("memory.proposals")["total"]) == (1, 0)
+    ada("memory.keep_change", id=old)
+    assert standing(ada, new) == (False, "core", False)
+
+
+def test_the_preview_shows_a_check_s_command_and_state_can_be_kept_back(user, remote):
+    user("task.add", title="Gated", verify="make secrets", project="shop")
+    state = user("state.set", key="mood", value="grumpy", project="shop")["id"]
+    assert "secrets" in str(
+        [each["words"] for each in user("sync.add", remote=remote, projects=["shop"])["preview"]["items"]]
+    )
+    user("state.hide", id=state)
+    assert sync(user)["ok"] and "grumpy" not in ever_pushed(remote)

@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path, PurePosixPath
 
@@ -18,6 +19,8 @@ from memhub.store.records import to_json
 from memhub.system.git import git_output
 
 MOST_TOLD = 3
+# What does not fit comes when the next such file is touched.
+RULES_BUDGET = 2500
 _MOST_FILES, _MOST_WORDS, _MOST_NAMING = 12, 200, 200
 # Codex has no tool for reading, so its reads are commands. One that only lists or runs a file has not read it.
 _READERS = re.compile(r"(?i)(?:^|[\s;&|(\"'])(?:cat|sed|head|tail|less|more|bat|nl|awk|rg|grep|type|gc|get-content)\s")
@@ -50,6 +53,29 @@ def memories_about(call: Call, files: Sequence[str], allowed: Filter) -> list[Me
     )
     best = sorted(rows, key=lambda row: (-closeness[row[0]] - row[1], -row[0]))[:MOST_TOLD]
     return Memory.numbered([seq for seq, _ in best])
+
+
+def rules_for(call: Call, files: Sequence[str], allowed: Filter) -> list[Memory]:
+    """All that apply to such files alone, in the order that they were written in."""
+    query = (
+        "SELECT applies_to, json_group_array(seq) FROM memory INDEXED BY memory_scoped "
+        f"WHERE applies_to != '[]' AND project_id IS ? AND {VOLUNTEERED} GROUP BY applies_to"
+    )
+    groups = [row for id in {None, call.scope.project_id} for row in sql(query, id)] if files else []
+    seqs = [seq for patterns, each in groups if _covers(json.loads(patterns), files) for seq in json.loads(each)]
+    return Memory.numbered(sorted(allowed.accept(seqs))) if seqs else []
+
+
+def _covers(patterns: list[str], files: Sequence[str]) -> bool:
+    """As in .gitignore: a pattern with no slash holds at any depth, and a folder covers what is in it."""
+    from wcmatch import glob  # Most stores have no such memory.
+    from wcmatch._wcparse import PatternLimitException
+
+    flags = glob.GLOBSTAR | glob.BRACE | glob.MATCHBASE | glob.DOTGLOB | glob.NEGATE | glob.NEGATEALL | glob.FORCEUNIX
+    patterns = [form for each in patterns for form in (each.rstrip("/"), f"{each.rstrip('/')}/**")]
+    with suppress(PatternLimitException):
+        return bool(glob.globfilter(files, patterns, flags=flags))
+    return False
 
 
 def _tied_to(call: Call, path: str) -> Iterator[tuple[int, int]]:

@@ -88,13 +88,13 @@ class Answer:
             )
             self._add(select(request, _NEWS, sections, "More is waiting in MemHub."))
 
-    def memories(self, title: str, best: Sequence[Memory]) -> None:
+    def memories(self, title: str, best: Sequence[Memory], budget: int = _PART_BUDGET) -> None:
         """Those of them that are new to it, and that its own instruction file does not say."""
         own_files = OwnFiles(self.call)
-        seqs = [memory.seq for memory in best if not (self.has_told(memory.id) or own_files.say(memory.text))]
+        seqs = [memory.seq for memory in best if not (self.has_told(memory.id) or own_files.say(memory))]
         if seqs:
             with reading():
-                request = self._request(_PART_BUDGET, limit=len(seqs))
+                request = self._request(budget, limit=len(seqs))
                 section = chosen_memories("matches", title, seqs)
                 self._used += self._add(select(request, f"# From MemHub\n{REFERENCE}", [section]))
 

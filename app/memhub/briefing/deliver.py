@@ -155,8 +155,12 @@ def after_tool(
     if with_news and not call.caller.subagent:
         answer.news()
     with reading():
-        about = about_files.memories_about(call, about_files.touched(call, paths, command), answer.allowed)
+        touched = about_files.touched(call, paths, command)
+        about, rules = (
+            find(call, touched, answer.allowed) for find in (about_files.memories_about, about_files.rules_for)
+        )
     answer.memories("About the files that you just touched", about)
+    answer.memories("Rules for the files that you just touched", rules, about_files.RULES_BUDGET)
     if output and (has_failed or not about_files.only_reads(command)):
         _about_failure(answer, output, is_sure=has_failed)
     return answer.result()

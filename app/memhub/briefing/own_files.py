@@ -1,11 +1,13 @@
 """The instruction files that a tool loads by itself. What they say need not be told to it again."""
 
+import os
 import re
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 from memhub.core.call import Call
+from memhub.memory.models import Memory
 
 # By tool: its files in a project, and those in the user's home.
 _FILES = {
@@ -16,6 +18,16 @@ _FILES = {
     "opencode": (("AGENTS.md",), (".config/opencode/AGENTS.md",)),
     "copilot": (("AGENTS.md", ".github/copilot-instructions.md"), ()),
     "cursor": (("AGENTS.md",), ()),
+}
+# The rules that a tool applies by itself, where they hold.
+_RULES = {
+    "claude-code": (".claude/rules/",),
+    "cursor": (".cursor/rules/", ".cursorrules"),
+    "copilot": (".github/instructions/",),
+    "vscode": (".github/instructions/", ".github/copilot-instructions.md"),
+    "windsurf": (".windsurf/rules/", ".windsurfrules"),
+    "cline": (".clinerules",),
+    "kiro": (".kiro/steering/",),
 }
 # Codex reads no more than this.
 _MOST_BYTES = 32 * 1024
@@ -36,12 +48,18 @@ class OwnFiles:
                 lines += _bare(file.read(_MOST_BYTES).decode(errors="replace"))
         return lines
 
-    def say(self, text: str) -> bool:
+    def say(self, memory: Memory) -> bool:
         """As whole lines, so that "use tabs" is not found in "never use tabs"."""
-        return bool(self._lines) and _bare(text) in self._lines
+        file, root = memory.provenance.get("file", ""), self._call.scope.root
+        if root and file.startswith(_RULES.get(self._call.caller.name, ())) and os.path.lexists(Path(root, file)):
+            return True
+        # An import puts a line's headings before it.
+        under = memory.provenance.get("under", "")
+        parts = (under.rpartition(" › ")[2], memory.text.removeprefix(f"{under}: "))
+        return bool(self._lines) and all(_bare(part) in self._lines for part in parts)
 
 
 def _bare(text: str) -> str:
     """Each line between line breaks, without its bullet, emphasis, case and full stop."""
-    lines = (re.sub(r"^\W*(?:\d+[.)])?|[.。*`\s]+$|[*`]", "", line).strip().casefold() for line in text.splitlines())
+    lines = (re.sub(r"^\W*(?:\d+[.)])?|[.。:：*`\s]+$|[*`]", "", line).strip().casefold() for line in text.splitlines())
     return "".join(f"\n{line}\n" for line in lines if line)

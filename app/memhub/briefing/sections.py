@@ -46,7 +46,7 @@ def _memory_items(request: Request, seqs: Sequence[int]) -> Iterator[Item]:
         memories = Memory.numbered(seqs[start : start + _BATCH])
         newer = {older: id for id, older in undecided(memory.id for memory in memories) if _is_current(id)}
         for memory in memories:
-            if request.own_files and request.own_files.say(memory.text):
+            if request.own_files and request.own_files.say(memory):
                 continue
             fields = viewer.fields(memory) | {"newer": newer.get(memory.id)}
             entry = memory_entry(fields, length=request.item_length, show_project=is_mixed)
@@ -70,7 +70,7 @@ def _best(allowed: Filter, group: str) -> list[int]:
         f"SELECT {worth.SCORE} + {0 if is_rule else _NEW_BONUS} / (1 + max({days}, 0) / {_HALVING_DAYS}), "
         f"{'-' if is_rule else ''}julianday(created_at), {'-' if is_rule else ''}seq "
         f"FROM memory INDEXED BY memory_briefed {worth.JOINED} WHERE project_id IS ? AND {_GROUP} = ? "
-        f"AND {VOLUNTEERED} AND {condition} "
+        f"AND {VOLUNTEERED} AND (pinned OR applies_to = '[]') AND {condition} "
         f"AND ({worth.PASSING} < {worth.SURELY_PASSING} OR author = '{PERSON}' OR {days} < 0.5) "
         f"ORDER BY created_at DESC LIMIT {MAX_COUNTED}"
     )

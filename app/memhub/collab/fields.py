@@ -46,6 +46,6 @@ def projects_in_scope(call: Call, everywhere: bool = False) -> list[str | None]:
 def set_private(call: Call, record: Task | SharedState, private: bool) -> None:
     if private and not record.private and record.seq and people.is_teammates(record.history()[0].author):
         raise InvalidInput("{id} is a teammate's, so only they can make it private.", id=record.id)
-    if record.private and not private and not call.caller.is_person:
+    if record.private and not private and not call.caller.is_user:
         raise Refused("Only the user can share what is private. Ask them to do it in the MemHub window.")
     record.private = private

@@ -78,6 +78,14 @@ def set_state(
     return _view(state.commit(call, "set"))
 
 
+@operation("state.hide", Effect.WRITE)
+def hide(call: Call, id: Annotated[str, "The value's id."]) -> StateView:
+    """Keep a value from your team, as it is. 'state set --no-private' shares it again."""
+    state = SharedState.find(id)
+    fields.set_private(call, state, True)
+    return _view(state.commit(call, "edited"))
+
+
 @operation("state.get", Effect.READ, scoped=True)
 def get(call: Call, key: Key) -> StateView:
     """Show a value and its version."""

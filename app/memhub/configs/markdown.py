@@ -53,7 +53,7 @@ def _pairs(text: str) -> list[tuple[re.Match[str], re.Match[str]]]:
 
 
 def front_matter_fields(text: str) -> dict[str, str]:
-    """The text values of a file's front matter, with those under `metadata`."""
+    """The text values of a file's front matter, with those under `metadata`. A list is joined with commas."""
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
 
@@ -61,7 +61,10 @@ def front_matter_fields(text: str) -> dict[str, str]:
         if isinstance(data := YAML(typ="base").load(text), dict):
             nested = data["metadata"] if isinstance(data.get("metadata"), dict) else {}
             return {
-                key: value for key, value in (nested | data).items() if isinstance(key, str) and isinstance(value, str)
+                key: value if isinstance(value, str) else ", ".join(map(str, value))
+                for key, value in (nested | data).items()
+                if isinstance(key, str) and isinstance(value, str | list)
             }
-    # Tools write and accept values that YAML does not, such as one with a bare colon in it.
-    return {key: value.strip("\"' ") for key, value in re.findall(r"(?m)^\s*(\w+):[ \t]*(.*)$", text)}
+    # Tools write and accept values that YAML does not, such as one with a bare colon in it, or `*.ts`.
+    found = re.findall(r"(?m)^\s*([\w-]+):[ \t]*(.*)((?:\n[ \t]*- .*)*)", text)
+    return {key: ", ".join(re.findall(r"- +(.*)", items)) or value.strip("\"' ") for key, value, items in found}

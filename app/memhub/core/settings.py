@@ -73,6 +73,7 @@ SETTINGS = {
             "Hours between the app's own backups; 0 switches them off.",
             24,
         ),
+        Parameter("import.follow", bool, "Imported instruction files and notes are followed as they change.", True),
         Parameter("sync.automatic", bool, "The app syncs by itself, after changes and every five minutes.", True),
         Parameter(
             "search.model",

@@ -101,3 +101,8 @@ def plain(value: Any) -> Any:
 def _printable(text: str) -> str:
     """A message may quote bad input, and must itself be valid Unicode."""
     return text.encode(errors="replace").decode()
+
+
+def flag(name: str) -> Text:
+    """A command's flag, in one of our sentences. The window shows the name of its own control in its place."""
+    return Text(name)

@@ -157,7 +157,9 @@ class Work:
             return [f"Branch: {shorten(self.conversation.branch, 100)}"] if self.conversation.branch else []
         branch, *changes = mask_secrets(status)[0].splitlines()
         uncommitted = _listed([" ".join(change.split()) for change in changes], 250) or "nothing"
-        return [f"Branch now: {shorten(branch.removeprefix('## '), 100)}. Uncommitted: {uncommitted}"]
+        return [
+            f"Branch now: {shorten(branch.removeprefix('## ').partition('...')[0], 100)}. Uncommitted: {uncommitted}"
+        ]
 
 
 @operation("history.brief", Effect.READ, scoped=True, lock="manual")

@@ -51,6 +51,10 @@ def keep_change(call: Call, id: fields.MemoryId) -> MemoryView:
     _change_to(memory).delete_instance()
     if memory.is_proposed:
         memory.accept(call)
+    for successor in (each for each in _successors(memory) if not each.is_own):
+        successor.pinned, successor.tier = memory.pinned, memory.tier
+        successor.take_stance(call)
+        successor.place()
     # As a revision, so that the person's other devices stop asking too.
     return Viewer(call.scope, call.translate).view(memory.commit(call, "confirmed"))
 

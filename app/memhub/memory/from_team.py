@@ -18,7 +18,10 @@ from memhub.store.records import latest_revision
 
 _SEEN = "team:seen"
 # A teammate's change to a rule of the person's own is shown with what it was before, among the changes.
-_PROPOSED = f"is_proposed AND +{CURRENT} AND id NOT IN (SELECT memory_id FROM agent_change)"
+_PROPOSED = (
+    f"is_proposed AND +{CURRENT} AND id NOT IN (SELECT memory_id FROM agent_change UNION SELECT source_id FROM "
+    "agent_change JOIN link ON target_id = memory_id AND +relation = 'supersedes' AND deleted_at IS NULL)"
+)
 
 
 class Proposals(Memories):

@@ -60,7 +60,7 @@ class Memory(Record):
     LOCAL_FIELDS = ("fingerprint", "feedback_score", "owner", "owners_choice", "is_proposed")
     ERASED: ClassVar[dict[str, Any]] = {
         **dict.fromkeys(("text", "reason", "entity", "state_reason", "kind"), ""),
-        **{name: [] for name in ("tags", "anchors", "notes")},
+        **{name: [] for name in ("tags", "anchors", "notes", "applies_to")},
         "provenance": {},
         "state": "forgotten",
         "pinned": False,
@@ -87,6 +87,8 @@ class Memory(Record):
     notes: list[dict[str, str]] = json_field(default=list)
     reason = peewee.TextField(default="")
     text = peewee.TextField()
+    # Patterns such as `src/**/*.ts`. With any, it is told when such a file is touched, and is in no briefing.
+    applies_to: list[str] = json_field(default=list)
     # None leaves it to the kind.
     private = peewee.BooleanField(null=True)
     # The teammate who first saved it, if one did.
@@ -226,7 +228,7 @@ class Memory(Record):
         if author == PERSON:
             if action == "confirmed" or changed & {"text", "state"}:
                 sql("DELETE FROM agent_change WHERE memory_id = ?", self.id)
-        elif changed and was_in_force and self._is_persons():
+        elif changed and was_in_force and (self._is_persons() or (people.is_teammates(author) and not self.owner)):
             values = (self.id, revision_before, author, clock.now())
             sql("INSERT OR IGNORE INTO agent_change VALUES (?, ?, ?, ?)", *values)
 

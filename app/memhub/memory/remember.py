@@ -1,5 +1,6 @@
 """Saving a memory: new, as an edit, or in place of an older one."""
 
+import re
 from typing import Annotated, Any
 
 from msgspec import field
@@ -19,7 +20,16 @@ from memhub.memory.views import MemoryView, Viewer
 from memhub.projects.checkouts import note_repeated
 from memhub.projects.models import UNFILED, project_root, survivor_of
 from memhub.projects.resolve import ProjectRef, identify_named, identify_project, is_named
+from memhub.store import people
 
+# A preference that was saved as something else is no more the team's for that.
+_ABOUT_ONESELF = re.compile(
+    r"(?i)\b(?:(?:answer|address|call|(?:reply|respond|talk|speak|write|explain) to) me|I (?:prefer|like|dislike|hate)"
+    r"|(?:the )?user (?:prefers|likes|dislikes))\b|回答我|回复我|[跟和与]我(?:说|对话|交流)|叫我|我(?:更|不)?(?:喜欢|偏好|习惯)|"
+    r""
+    r""
+    r"用户(?:喜欢|偏好)"
+)
 _EDITABLE = ("text", "reason", "kind", "tags", "entity", "anchors", "expires_at", "tier", "project_id")
 
 
@@ -71,7 +81,7 @@ def remember(
         anchors=_anchors(call, files or (), call.scope.project_id),
         expires_at=clock.parse_expiry(expires),
         pinned=pinned,
-        private=private,
+        private=_privacy(call, private, text, kind),
         provenance=_with_mark(provenance or {}, keep_original),
     )
     with call.transaction():
@@ -79,6 +89,8 @@ def remember(
         draft.project_id = call.scope.project_id
         if outdated and not kind:
             draft.kind = outdated[0].kind
+        if outdated and all(old.applies_to for old in outdated):
+            draft.applies_to = list(dict.fromkeys(each for old in outdated for each in old.applies_to))
         # A changed rule must stay in every briefing, as the rule was.
         draft.tier = "core" if any(old.tier == "core" for old in outdated) else default_tier(draft.kind)
         saved = _save(call, draft, outdated)
@@ -115,6 +127,7 @@ def supersede(
         entity=old.entity,
         anchors=_anchors(call, [anchor["path"] for anchor in old.anchors], old.project_id),
         tier=old.tier,
+        applies_to=old.applies_to,
         provenance=_with_mark({}, keep_original),
     )
     with call.transaction():
@@ -135,6 +148,7 @@ def edit(
     expires: fields.Expires = None,
     tier: Annotated[Tier | None, "How prominent it is in briefings."] = None,
     private: fields.Private = None,
+    applies_to: Annotated[list[str] | None, "Patterns of the only files that it holds for, such as '*.ts'."] = None,
     move_to: Annotated[str | None, "The project to move it to, or 'global'."] = None,
     revision: RevisionRead = None,
     keep_original: fields.KeepOriginal = False,
@@ -151,6 +165,7 @@ def edit(
             ("expires_at", expires, clock.parse_expiry),
             ("tier", tier, str),
             ("private", private, bool),
+            ("applies_to", applies_to, lambda patterns: list(filter(None, map(str.strip, patterns)))),
         )
         if value is not None
     }
@@ -160,9 +175,9 @@ def edit(
     with call.transaction():
         memory = Memory.find(id)
         memory.require_revision(revision)
-        _check_sharing(call, memory, changes)
         if destination:
             changes["project_id"] = destination.register(call).project_id
+        _check_sharing(call, memory, changes)
         if keep_original:
             changes["provenance"] = _with_mark(memory.provenance, keep_original)
         if "kind" in changes and memory.tier == default_tier(memory.kind):
@@ -192,9 +207,15 @@ def revert(
     changes["project_id"] = survivor_of(changes["project_id"])
     if not memory.is_own:
         del changes["tier"]
-    if memory.is_kept_private and not Memory.is_private(memory.content() | changes):
-        changes["private"] = True
+    _check_sharing(call, memory, changes)
     return _revise(call, memory, changes)
+
+
+def _privacy(call: Call, asked: bool | None, text: str, kind: str | None) -> bool | None:
+    """A model fills in an optional `false` without meaning it, so only the person's shares what would be private."""
+    if asked or (asked is False and call.caller.is_user):
+        return asked
+    return True if fields.tidy_label(kind or "") != "preference" and _ABOUT_ONESELF.search(text) else None
 
 
 def _check_sharing(call: Call, memory: Memory, changes: dict[str, Any]) -> None:
@@ -203,10 +224,20 @@ def _check_sharing(call: Call, memory: Memory, changes: dict[str, Any]) -> None:
             "{id} is a teammate's, so only they can make it private. Save your own words privately instead.",
             id=memory.id,
         )
+    is_leaving = changes.get("project_id", memory.project_id) != memory.project_id
+    if memory.owner and is_leaving and memory.project_id in people.shared_projects():
+        raise InvalidInput(
+            "{id} is a teammate's, and moving it would take it from the team. Save your own copy there instead.",
+            id=memory.id,
+        )
+    if memory.owner and "kind" in changes and Memory.is_private(memory.content() | changes):
+        changes["private"] = False  # Or its author's device would withdraw it.
     if memory.is_kept_private and "private" not in changes and not Memory.is_private(memory.content() | changes):
         changes["private"] = True  # A new kind alone does not publish it.
-    if memory.is_kept_private and changes.get("private") is False and not call.caller.is_person:
-        raise Refused("Only the user can share what is private. Ask them to do it in the MemHub window.")
+    if changes.get("private") is False and not call.caller.is_user:
+        if memory.is_kept_private:
+            raise Refused("Only the user can share what is private. Ask them to do it in the MemHub window.")
+        del changes["private"]
 
 
 def _destination(call: Call, name: str) -> ProjectRef | None:
@@ -284,7 +315,8 @@ def _duplicate(memory: Memory) -> Memory | None:
         reasons_agree = not memory.reason or not other.reason or other.reason == memory.reason
         if other.owner and memory.is_kept_private:  # What it added to theirs would go to the team.
             continue
-        if other.id != memory.id and (other.text, other.entity) == (memory.text, memory.entity) and reasons_agree:
+        is_same = (other.text, other.entity, other.applies_to) == (memory.text, memory.entity, memory.applies_to)
+        if other.id != memory.id and is_same and reasons_agree:
             return other
     return None
 

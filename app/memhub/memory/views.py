@@ -39,6 +39,8 @@ class MemoryView(Struct, kw_only=True):
     expires_at: str | None
     entity: str
     files: list[str]
+    # The patterns of the only files that it holds for, if it has any.
+    applies_to: list[str]
     # Why it may no longer be true; empty if nothing suggests so.
     stale: list[str]
 
@@ -66,7 +68,7 @@ class Viewer:
             "created_at",
             "updated_at",
         )
-        same_too = ("revision", "state_reason", "tier", "pinned", "expires_at", "entity")
+        same_too = ("revision", "state_reason", "tier", "pinned", "expires_at", "entity", "applies_to")
         return {name: getattr(memory, name) for name in same + same_too} | {
             "project": self._projects[memory.project_id],
             "author": people.shown(memory.author),

@@ -33,6 +33,15 @@ def history_state(home: Home) -> object:
     return object() if history.is_on() and watching.has_news(home) else None
 
 
+def sources_state(home: Home) -> object:
+    db.use(home)
+    if not sql("SELECT 1 FROM followed_source WHERE is_on").fetchone():
+        return None
+    from memhub.transfer.imports import following  # It loads every reader.
+
+    return following.pending()
+
+
 @dataclass(frozen=True)
 class Job:
     operation: str
@@ -57,6 +66,7 @@ JOBS: tuple[Job, ...] = (
     Job("briefing.refresh", every=600, after_change=2),
     Job("backup.scheduled", every=1800),
     Job("sync.now", every=300, after_change=20),
+    Job("data.keep_up", every=3600, probe=sources_state),
     Job("inbox.ingest", every=300, probe=inbox_state),
     Job("model.index", every=300, after_change=0.5),
     Job("history.keep_up", every=600, probe=history_state),

@@ -40,6 +40,34 @@ class ImportRun(Table):
     counts: dict[str, int] = json_field(default=dict)
     finished_at = peewee.TextField(null=True)
     undone_at = peewee.TextField(null=True)
+    # How many records its undoing had to leave.
+    kept = peewee.IntegerField(default=0)
+
+
+class ImportItem(Table):
+    """A file said this record when it was last read. The person may have chosen to leave it out."""
+
+    class Meta:
+        primary_key = peewee.CompositeKey("file", "record_id")
+
+    file = peewee.TextField()
+    record_id = peewee.TextField()
+    is_left_out = peewee.BooleanField(default=False)
+
+
+class FollowedSource(Table):
+    """A file or folder that is imported again whenever it changes."""
+
+    path = peewee.TextField(primary_key=True)
+    # The import that its changes count towards, and the choices that were made for it.
+    run_id = peewee.TextField(null=True)
+    project = peewee.TextField(null=True)
+    encoding = peewee.TextField(null=True)
+    # A digest of its files' names, sizes and times when it was last read.
+    stamp = peewee.TextField()
+    is_on = peewee.BooleanField(default=True)
+    # Why it could not be read, as a stored sentence.
+    problem: dict[str, Any] | None = json_field(null=True)
 
 
 class Remote(Table):

@@ -17,6 +17,17 @@ _MONTHS = (
     *(N_("January"), N_("February"), N_("March"), N_("April"), N_("May"), N_("June"), N_("July")),
     *(N_("August"), N_("September"), N_("October"), N_("November"), N_("December")),
 )
+# What stands for each `core.text.flag`.
+_CONTROLS = {
+    "--encoding": N_("Encoding, under “If it is read wrongly” in the Import dialog"),
+    "--dates dmy or --dates mdy": N_("Dates, under “If it is read wrongly” in the Import dialog"),
+    "--project": N_("Project, in the Import dialog"),
+    "--projects": N_("Share with a team"),
+    "--force": N_("Use it anyway, under “If it is refused”"),
+    "memhub backup restore": N_("Backups, in Settings"),
+    "memhub history enable": N_("History, in the sidebar"),
+    "memhub data undo-import": N_("Undo import"),
+}
 
 
 class Catalogue(NamedTuple):
@@ -26,7 +37,7 @@ class Catalogue(NamedTuple):
     for_scripts: dict[str, str]
 
     def translate(self, text: str) -> str:
-        return self.messages.gettext(text) if text else text
+        return self.messages.gettext(_CONTROLS.get(text, text)) if text else text
 
 
 def install(app: Flask) -> None:

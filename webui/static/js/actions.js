@@ -28,7 +28,7 @@ function fieldValues(form) {
     if (!name || field.disabled || field.matches("button")) continue;
     if (hasMode(form, "changes") && type !== "hidden" && !isChanged(field)) continue;
     if (type === "checkbox" && field.hasAttribute("value")) {
-      values[name] = [...(values[name] ?? []), ...(field.checked ? [field.value] : [])];
+      values[name] = [...(values[name] ?? []), ...(field.checked !== "sendsUnticked" in field.dataset ? [field.value] : [])];
     } else if (type === "checkbox") values[name] = field.checked;
     else if (type !== "radio" || field.checked) values[name] = field.value;
   }

@@ -1,10 +1,17 @@
 """Imports and exports in the terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
+from memhub.agent_text import as_quoted
 from memhub.cli.output import plain, table
 from memhub.cli.views import Result
 from memhub.core.clock import age
+
+_MARKS: tuple[tuple[str, Callable[[Result], bool]], ...] = (
+    ("not current", lambda memory: memory["state"] != "active"),
+    ("found by search only", lambda memory: memory["state"] == "active" and memory["tier"] == "archive"),
+    ("left out", lambda memory: memory["is_left_out"]),
+)
 
 
 def show_import(result: Result) -> Iterator[str]:
@@ -15,8 +22,7 @@ def show_import(result: Result) -> Iterator[str]:
             yield f"Projects: {plain(result['projects'])}"
     else:
         yield f"Nothing is new in {source}."
-    if result["dry_run"]:
-        yield from (f"  {sample}" for sample in result["samples"])
+    yield from _contents(result)
     if result["known"]:
         yield f"Already here: {result['known']:,}"
     if result["differing"]:
@@ -27,7 +33,9 @@ def show_import(result: Result) -> Iterator[str]:
         yield f"Kept yours, which the file has otherwise: {', '.join(names)}. To use the file's, add --replace."
     if result["skipped"]:
         yield f"Skipped: {result['skipped']:,}"
-    yield from (f"  {problem['file']}, line {problem['line']}: {problem['message']}" for problem in result["problems"])
+    yield from map(_place, result["problems"])
+    if result["followed"]:
+        yield "While the app runs, it takes in later changes. To stop that: memhub data unfollow PATH"
     if result["id"]:
         yield f"To take it back: memhub data undo-import {result['id']}"
 
@@ -47,9 +55,20 @@ def show_imports(result: Result) -> list[str]:
 
 
 def show_undo_import(result: Result) -> Iterator[str]:
-    yield f"Took out {result['removed']:,} record(s)."
+    yield f"Took out {_counts(result['removed_types'])}." if result["removed"] else "Nothing was taken out."
     if result["kept"]:
-        yield f"Kept {result['kept']:,} that were changed or used since, or that another device has too."
+        yield f"Kept {result['kept']:,}:"
+        yield from (
+            f"  [{each['id']}] {each['label'] or each['type']}: {each['why']}" for each in result["kept_records"]
+        )
+
+
+def show_following(result: Result) -> list[str]:
+    rows = [(each["on"], each["path"], each["problem"] or "") for each in result["sources"]]
+    return table(("FOLLOWED", "PATH", "PROBLEM"), rows) if rows else ["Nothing is followed."]
+
+
+show_follow = show_unfollow = show_following
 
 
 def show_find(result: Result) -> list[str]:
@@ -62,8 +81,31 @@ def show_find(result: Result) -> list[str]:
 show_decline = show_find
 
 
+def _contents(result: Result) -> Iterator[str]:
+    for memory in result["memories"]:
+        facts = [memory["project"]] if len(result["projects"]) > 1 else []
+        facts += (word for word, holds in _MARKS if holds(memory))
+        yield f"  [{memory['id']}] {as_quoted(memory['words'])}" + (f" ({'; '.join(facts)})" if facts else "")
+    if result["rest"]:
+        yield f"  And {result['rest']:,} more, which a higher --listed shows."
+    if result["memories"]:
+        yield "To leave some out, add: --leave-out ID"
+    if result["retired"]:
+        yield f"No longer in it, so {'to be ' if result['dry_run'] else ''}archived:"
+        yield from (f"  {words}" for words in result["retired"])
+    if result["left_out"]:
+        yield f"Left out: {result['left_out_count']:,}"
+        yield from map(_place, result["left_out"])
+
+
+def _place(problem: Result) -> str:
+    return f"  {problem['file']}, line {problem['line']}: {problem['message']}"
+
+
 def _state(run: Result) -> str:
-    return "undone" if run["undone"] else "done" if run["finished"] else "unfinished"
+    return (
+        ("partly undone" if run["kept"] else "undone") if run["undone"] else "done" if run["finished"] else "unfinished"
+    )
 
 
 def _counts(added: dict[str, int]) -> str:

@@ -14,10 +14,14 @@ _MARKS = {"same": "{}", "removed": "[-{}-]", "added": "{{+{}+}}"}
 def show_remember(saved: Result) -> Iterator[str]:
     where = "for every project" if saved["project_id"] is None else f"in project {saved['project']}"
     yield f"{'Saved' if saved['created'] else 'Already known:'} [{saved['id']}] {where}."
+    if saved["shared"]:
+        yield f"It goes to your team. To keep it to yourself: memhub memory edit {saved['id']} --private"
     if saved["replaced"]:
         yield f"It replaces {plain(saved['replaced'])}."
     for older in saved["similar"] + saved["nearest"]:
-        yield f"It resembles {memory_entry(older, length=200)}"
+        yield (
+            f"{'It resembles' if older in saved['similar'] else 'On a near subject:'} {memory_entry(older, length=200)}"
+        )
         yield f"  If that is outdated: memhub memory settle {saved['id']} {older['id']}"
 
 
@@ -71,6 +75,7 @@ def show_show(memory: Result) -> list[str]:
             ("Project", memory["project"]),
             ("About", memory["entity"]),
             ("Files", memory["files"]),
+            ("Only for", memory["applies_to"]),
             ("Team", "private" if memory["private"] else "shared" if memory["shared"] else ""),
             ("Saved", f"by {memory['author']} ({memory['via']}), {age(memory['created_at'])}"),
             ("State", ": ".join(filter(None, (memory["state"], memory["state_reason"])))),

@@ -25,7 +25,10 @@ def show_preview(preview: Result) -> Iterator[str]:
     if preview["rest"]:
         yield f"  And {preview['rest']:,} more. See: memhub sync preview --offset {preview['total'] - preview['rest']}"
     if preview["private"]:
-        yield f"{preview['private']:,} private memories stay here. Keep another with: memhub memory edit ID --private"
+        yield (
+            f"Private memories that stay here: {preview['private']:,}. Keep another with: memhub memory edit "
+            "ID --private"
+        )
 
 
 def show_remove(remote: Result) -> list[str]:

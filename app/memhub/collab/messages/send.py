@@ -59,6 +59,8 @@ def promote(call: Call, id: fields.MessageId, *, kind: Annotated[str, "The memor
     saved = in_project.run(
         remember, message.text, kind=kind, provenance={"message": message.id, "said_by": message.author}
     )
+    if saved.shared:
+        call.notice("The project is shared, so your team will see {id}.", id=saved.id)
     with call.transaction():
         links.connect(call, Ref("memory", saved.id), "derived_from", message.ref)
     return Promoted(message.id, saved.id)

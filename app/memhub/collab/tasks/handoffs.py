@@ -1,5 +1,6 @@
 """Handing work to another tool. What the first did not say is gathered from its notes, claims and checkout."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -89,12 +90,15 @@ def add(
     )
     handoff.memory_ids = _relevant_memories(call, handoff, project_id)
     changed = _uncommitted(root)
+    files = [_from_top(path, root) for path in files or ()]
+    if brief and people.is_teammates(recipient):
+        handoff.done = _without_untracked(handoff.done, [*changed, *brief.files], root)
     with call.transaction():
         mark_delivered(presence.check_in(call).holder.address, [assignment_of(handoff)])
         handoff.project_id = found.project_id if found else call.scope.project_id
         claimed = _give_up_files(call, giver, handoff.project_id)
         handoff.files = list(
-            dict.fromkeys(filter(None, [*(files or ()), *(brief.files if brief else ()), *(claimed or changed)]))
+            dict.fromkeys(filter(None, [*files, *(brief.files if brief else ()), *(claimed or changed)]))
         )[:_MAX_FILES]
         if found:
             _pass_task(call, find_task(found.id), handoff)
@@ -255,6 +259,17 @@ def _relevant_memories(call: Call, handoff: Handoff, project_id: str | None) -> 
     except Refused:
         return []
     return [hit.id for hit in hits if hit.strength == "strong"] or [hit.id for hit in hits[:2]]
+
+
+def _from_top(path: str, root: str | None) -> str:
+    return Path(path).relative_to(root).as_posix() if root and Path(path).is_relative_to(root) else path
+
+
+def _without_untracked(text: str, paths: list[str], root: str | None) -> str:
+    tracked = set(_git(root, "ls-files", "-z").split("\0"))
+    for path in sorted(set(paths) - tracked - {""}, key=len, reverse=True):
+        text = re.sub(rf"(?<![\w.-]){re.escape(path)}(?![\w-])", "(an untracked file)", text)
+    return text
 
 
 def _uncommitted(root: str | None) -> list[str]:

@@ -126,14 +126,14 @@ def note(import_id: str, change: Change) -> None:
     local.put(f"import:{import_id}", [*local.get(f"import:{import_id}", []), msgspec.to_builtins(change)])
 
 
-def take_back(call: Call, import_id: str) -> list[bool]:
+def take_back(call: Call, import_id: str) -> list[tuple[Named, bool]]:
     """Whether each was taken back. What has been changed since stays, and so does a new skill that a tool has."""
     outcomes = []
     for change in msgspec.convert(local.get(f"import:{import_id}", []), list[Change]):
         is_untouched = state_of(call, change.of) == change.after
         if is_untouched and change.of.kind != "skill":
             _put(call, change.of, change.before)
-        outcomes.append(is_untouched and (change.of.kind != "skill" or _take_back_skill(call, change)))
+        outcomes.append((change.of, is_untouched and (change.of.kind != "skill" or _take_back_skill(call, change))))
     with call.transaction():
         local.remove(f"import:{import_id}")
     return outcomes

@@ -7,6 +7,7 @@ from dateutil import parser
 
 from memhub.core import clock
 from memhub.core.errors import InvalidInput
+from memhub.core.text import flag
 from memhub.transfer.imports.source import DateOrder
 
 _YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})\s*[-/.年]\s*(\d{1,2})\s*[-/.月]\s*(\d{1,2})日?")
@@ -70,7 +71,8 @@ def _day(found: re.Match[str], order: DateOrder | None) -> date:
     order = order or order_shown_by(found[0]) or ("dmy" if found[2] == "." or first == second else None)
     if order is None:
         raise InvalidInput(
-            "'{text}' could have the day or the month first. Import again with --dates dmy or --dates mdy.",
+            "'{text}' could have the day or the month first. Import again with {option}.",
+            option=flag("--dates dmy or --dates mdy"),
             text=found[0],
         )
     if year < 100:

@@ -1,26 +1,30 @@
-"""Where other tools keep their memories on this computer, and which project a file of theirs belongs to."""
+"""Where other tools keep their memories on this computer."""
 
+import json
 import os
-import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from memhub.core.call import Call
 from memhub.core.paths import typed_path
-from memhub.projects.resolve import identify_folder
+from memhub.extensions.servers.inventory import Inventory
+from memhub.extensions.servers.project_servers import ProjectServers
 from memhub.store.database import sql
-from memhub.transfer.imports.detect import is_claude_notes
+from memhub.transfer.imports import places
 
-_INSTRUCTIONS = ("CLAUDE.md", "AGENTS.md", "GEMINI.md")
+# Each folder takes some forty looks at the disk.
+_MOST_FOLDERS = 50
+_DOCUMENTS = ("", "doc/", "docs/", "docs/architecture/", "doc/architecture/")
 
 
-def stores() -> Iterator[tuple[str, Path]]:
+def stores(call: Call) -> Iterator[tuple[str, Path]]:
     """The tool's name and the place of each."""
-    home, claude = Path.home(), _moved("CLAUDE_CONFIG_DIR", "~/.claude")
+    home, claude, codex = Path.home(), _moved("CLAUDE_CONFIG_DIR", "~/.claude"), _moved("CODEX_HOME", "~/.codex")
     bridge = _moved("AGENT_MEMORY_BRIDGE_HOME", "~/.local/share/agent-memory-bridge")
-    projects = [Path(row[0]) for row in sql("SELECT path FROM project_folder")]
-    places = [
+    projects = [Path(row[0]) for row in sql("SELECT path FROM project_folder ORDER BY seq DESC LIMIT ?", _MOST_FOLDERS)]
+    found = [
         ("ai-memory-hub", _moved("AI_MEMORY_DIR", "~/.ai-memory")),
         (
             "agent-memory-bridge",
@@ -29,48 +33,48 @@ def stores() -> Iterator[tuple[str, Path]]:
         ("agent-memory-bridge", home / ".codex/mem-bridge/bridge.db"),
         ("shared-agent-memory", home / ".agent-memory/memory.json"),
         *(("shared-agent-memory", folder / ".shared-memory/memory.json") for folder in projects),
-        *(("server-memory", path) for path in _server_memory_files(home)),
+        *(("server-memory", path) for path in _server_memory_files(call, home)),
+        ("claude-mem", _moved("CLAUDE_MEM_DATA_DIR", "~/.claude-mem") / "claude-mem.db"),
+        ("engram", _moved("ENGRAM_DATA_DIR", "~/.engram") / "engram.db"),
+        *(("basic-memory", folder) for folder in basic_memory_projects()),
         *(("Claude Code", folder) for folder in sorted(claude.glob("projects/*/memory"))),
-        ("Claude Code", claude / "CLAUDE.md"),
-        ("Codex", _moved("CODEX_HOME", "~/.codex") / "AGENTS.md"),
-        ("Gemini CLI", home / ".gemini/GEMINI.md"),
+        *(("Claude Code", claude / name) for name in ("CLAUDE.md", "rules")),
+        *(("Codex", codex / name) for name in ("AGENTS.md", "memories")),
+        *(("Gemini CLI", path) for path in (home / ".gemini/GEMINI.md", *sorted(home.glob(".gemini/tmp/*/memory")))),
+        *(each for folder in projects for each in _in_project(folder)),
     ]
-    return ((name, path) for name, path in dict.fromkeys(places) if os.path.exists(path))  # noqa: PTH110 - never raises
+    first_names = {path: name for name, path in reversed(found)}
+    paths = dict.fromkeys(path for _, path in found)
+    return ((first_names[path], path) for path in paths if os.path.exists(path))  # noqa: PTH110 - never raises
 
 
-def project_of(path: Path) -> str | None:
-    """For Markdown, which names no project: the one that it lies in or was written for."""
-    folder = path if path.is_dir() else path.parent
-    if is_claude_notes(folder):
-        slug = folder.parent.name
-        found = _unslugged(
-            Path(f"{slug[0]}:/" if re.match(r"[A-Za-z]--", slug) else "/"), re.sub(r"^[A-Za-z]?-+", "", slug)
-        )
-        return str(found) if found else slug.rpartition("-")[2] or None
-    if folder.parent == Path.home() and folder.name.startswith("."):
-        return None
-    project_ref = identify_folder(str(folder))
-    is_project = project_ref and project_ref.place and (project_ref.place.git_folder or project_ref.find())
-    return str(folder) if is_project or (project_ref and path.name in _INSTRUCTIONS) else None
+def basic_memory_projects() -> dict[Path, str]:
+    """Each one's folder and name."""
+    found = {_moved("BASIC_MEMORY_HOME", "~/basic-memory"): "main"}
+    with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
+        listed = json.loads((Path.home() / ".basic-memory/config.json").read_bytes())["projects"]
+        found |= {typed_path(each if isinstance(each, str) else each["path"]): name for name, each in listed.items()}
+    return found
 
 
-def _unslugged(folder: Path, rest: str) -> Path | None:
-    """Claude Code names a project by its path with a dash for every other sign, so the path has to be looked for."""
-    with suppress(OSError):
-        for child in folder.iterdir():
-            slug = re.sub("[^A-Za-z0-9]", "-", child.name)
-            if slug == rest and child.is_dir():
-                return child
-            if rest.startswith(f"{slug}-") and (found := _unslugged(child, rest[len(slug) + 1 :])):
-                return found
-    return None
+def _in_project(folder: Path) -> Iterator[tuple[str, Path]]:
+    for name in (*places.INSTRUCTIONS, *places.RULE_FILES, *places.RULE_FOLDERS):
+        yield name, folder / name
+    yield from (("ADR", folder / f"{above}{name}") for above in _DOCUMENTS for name in places.DECISION_FOLDERS)
+    yield "Cline", folder / places.MEMORY_BANK
+    yield "beads", folder / places.BEADS / "issues.jsonl"
 
 
-def _server_memory_files(home: Path) -> Iterator[Path]:
-    if named := os.environ.get("MEMORY_FILE_PATH"):
-        yield Path(named)
-    for cache in (".npm", "AppData/Local/npm-cache"):  # Unless told otherwise, it writes beside its own code.
-        yield from (home / cache).glob("_npx/*/node_modules/@modelcontextprotocol/server-memory/dist/memory.json*")
+def _server_memory_files(call: Call, home: Path) -> Iterator[Path]:
+    inventory = Inventory(call.home)
+    everywhere = (copy.definition for server in inventory.servers.values() for copy in server.copies.values())
+    definitions = [*filter(None, everywhere), *(each.portable for each in ProjectServers(call, inventory).servers)]
+    for environment in (os.environ, *(each.env for each in definitions)):
+        named = Path(os.path.expandvars(environment.get("MEMORY_FILE_PATH", ""))).expanduser()
+        if named.is_absolute():
+            yield named
+    for cache in (".npm", "AppData/Local/npm-cache"):  # A relative path, or none, is beside its own code.
+        yield from (home / cache).glob("_npx/*/node_modules/@modelcontextprotocol/server-memory/dist/*.json*")
 
 
 def _configured_bridge() -> str | None:

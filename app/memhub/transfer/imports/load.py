@@ -2,25 +2,30 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
-from msgspec import Struct, field
-
+from memhub.agent_text import memory_words
 from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.errors import HubError, InvalidInput, Unavailable, disk_full
 from memhub.core.ids import derived_id, new_id
+from memhub.core.limits import MAX_TEXT_BYTES
 from memhub.core.redaction import mask_secrets
+from memhub.core.text import flag
 from memhub.memory.entities import MAX_NAME_LENGTH
 from memhub.memory.fields import check_content
 from memhub.memory.models import default_tier
+from memhub.projects.models import UNFILED
 from memhub.store.backup_files import back_up
 from memhub.store.database import explain_failure, reading, sql
 from memhub.store.labels import shorten
 from memhub.transfer.imports import belongings
 from memhub.transfer.imports.belongings import Named, Offer
+from memhub.transfer.imports.items import Items
 from memhub.transfer.imports.match import IMPORTER, UNDONE, Matcher
-from memhub.transfer.imports.source import Draft, Found, Ours, Source
+from memhub.transfer.imports.report import Imported, Problem, Told
+from memhub.transfer.imports.source import Draft, Found, LeftOut, Ours, Source
 from memhub.transfer.models import ImportRun
 from memhub.transfer.record_types import RECORD_TYPES
 from memhub.transfer.records import wire
@@ -36,40 +41,25 @@ _SAMPLES = 5
 _SET_ONCE = ("created_at", "provenance", "tags")
 
 
-class Problem(Struct):
-    file: str
-    line: int
-    message: str
-
-
-class Imported(Struct, kw_only=True):
-    # For `data undo-import`. None for a preview, or when nothing was new.
-    id: str | None = None
-    path: str
-    format: str
-    dry_run: bool
-    # The choices that were given, so that a preview can be carried out as shown.
-    options: dict[str, str] = field(default_factory=dict)
-    # How many records of each type are new or changed.
-    added: dict[str, int]
-    # How many were here already, or were forgotten here.
-    known: int = 0
-    # The profile, settings, recipes and skills that differ from those here, which were kept.
-    differing: list[Named] = field(default_factory=list)
-    projects: list[str]
-    samples: list[str]
-    skipped: int = 0
-    # The first hundred that were skipped.
-    problems: list[Problem]
+class Choices(NamedTuple):
+    dry_run: bool = False
+    replace: bool = False
+    leave_out: list[str] | None = None
+    # The most memories that a preview lists.
+    listed: int = 0
+    # For a source that is followed: the import that this carries on. It needs no backup of its own.
+    earlier: ImportRun | None = None
 
 
 class Loader:
-    def __init__(self, call: Call, source: Source, format: str, dry_run: bool, *, replace: bool = False) -> None:
-        self._call, self._source, self._validator = call, source, Validator()
-        self._may_replace, self._is_backed_up = replace, False
+    def __init__(self, call: Call, source: Source, format: str, choices: Choices) -> None:
+        self._call, self._source, self._validator, dry_run = call, source, Validator(), choices.dry_run
+        self._may_replace, self._is_backed_up = choices.replace, call.is_unattended and choices.earlier is not None
+        self._items, self._most_listed = Items(source, choices.leave_out), choices.listed
         self._offers = belongings.Offers(self._validator)
         self._matcher = Matcher(call, source, dry_run)
-        self._run = ImportRun(path=str(source.path), format=format)
+        self._run = choices.earlier or ImportRun(path=str(source.path), format=format)
+        self._counted_before = Counter(self._run.counts)
         self._added: Counter[str] = Counter()
         # How many of those have been committed.
         self._saved = 0
@@ -77,6 +67,7 @@ class Loader:
         self._overruled: list[str] = []
         # A relation may name an entity before its own line describes it, and it counts once.
         self._entities: set[str] = set()
+        self._retiring: set[str] = set()
         self.result = Imported(
             path=str(source.path), format=format, dry_run=dry_run, added={}, projects=[], samples=[], problems=[]
         )
@@ -89,14 +80,15 @@ class Loader:
             if self._saved and _is_disk_full(error, self._call):
                 raise Unavailable(
                     "The disk filled up after {count} records, which were kept. Free some space and import again "
-                    "for the rest, or take them out with 'memhub data undo-import'.",
+                    "for the rest, or take them out with {option}.",
+                    option=flag("memhub data undo-import"),
                     count=self._saved,
                 ) from error
             raise
 
     def _load(self, found: Iterable[Found]) -> Imported:
-        call, result = self._call, self.result
-        for batch in self._batches(found):
+        call, result, start = self._call, self.result, self._run.spans
+        for batch in chain(self._batches(found), self._retirements()):
             if result.dry_run:
                 with reading():
                     self._take(batch, None)
@@ -112,7 +104,10 @@ class Loader:
                 call.progress(self._source.done, self._source.total)
         taken = [offer.of for offer in self._offers.found.values() if self._take_offer(offer)]
         self._tell_of_belongings(taken)
-        if self._run.spans or (taken and not result.dry_run):
+        if not result.dry_run:
+            with call.transaction():
+                self._items.save()
+        if self._run.spans != start or (taken and not result.dry_run):
             Receiver(call).finish()
             with call.transaction():
                 ImportRun.update(finished_at=clock.now()).where(ImportRun.id == self._run.id).execute()
@@ -129,6 +124,12 @@ class Loader:
                 count=len(self._overruled),
                 ids=self._overruled[:10],
             )
+        if UNFILED in self._matcher.project_names:
+            call.notice(
+                "It is not known which project some of this belongs to, so that part is unfiled and waits on Home. "
+                "To name the project now, use {option}.",
+                option=flag("--project"),
+            )
         if self._matcher.kept_roles:
             call.notice("Agents that already have roles here were given no more.")
         if self._matcher.loose_links:
@@ -136,6 +137,12 @@ class Loader:
         result.added, result.projects = dict(+(self._added + self._matcher.added)), sorted(self._matcher.project_names)
         result.problems.sort(key=lambda problem: (problem.file, problem.line))
         return result
+
+    def _retirements(self) -> Iterator[list[tuple[Found, Any]]]:
+        """Once the whole source has been read."""
+        if batch := [(Found(self._source.path, 0, []), entry) for entry in self._items.retirements()]:
+            self._retiring = {entry.id for _, entry in batch}
+            yield batch
 
     def _back_up(self) -> None:
         if not self._is_backed_up:
@@ -177,6 +184,9 @@ class Loader:
             if isinstance(outcome, HubError):
                 self._skip(each, outcome)
                 continue
+            if isinstance(outcome, LeftOut):
+                self._leave_out(each, outcome)
+                continue
             for item in [outcome] if isinstance(outcome, Ours) else outcome:
                 try:
                     if isinstance(item, Ours) and belongings.is_belonging(item.value):
@@ -217,16 +227,23 @@ class Loader:
 
     def _has_news(self, batch: list[tuple[Found, Any]]) -> bool:
         """Whether a preview of the batch would add anything."""
-        trial = Loader(self._call, self._source, "", dry_run=True)
+        trial = Loader(self._call, self._source, "", Choices(dry_run=True, leave_out=list(self._items.left_out)))
         trial._matcher.aliases |= self._matcher.aliases
         trial._matcher.earlier = self._matcher.taken
         with reading():
             trial._take([(found, _copied(item)) for found, item in batch], None)
-        return bool(+trial._added or trial._matcher.added)
+        return bool(+trial._added or trial._matcher.added or self._retiring)
 
     def _take(self, batch: list[tuple[Found, Any]], receiver: Receiver | None) -> None:
         for found, item in batch:
             try:
+                if not isinstance(item, wire.Entry):
+                    self._items.note(found.file, item[0].id)
+                    if item[0].id in self._items.left_out:
+                        self._list(item[0].id, item[1], item[0].project or "")
+                        continue
+                elif item.id in self._items.left_out and not self._retiring:
+                    continue
                 for entry in [item] if isinstance(item, wire.Entry) else self._entries(*item):
                     is_new = receiver.receive(entry) if receiver else self._matcher.pretend(entry)
                     self._count(entry, bool(is_new))
@@ -268,7 +285,7 @@ class Loader:
                         self._overruled.append(draft.id)
                     return None
                 content = head.content | said
-        elif self._matcher.has_duplicate(draft, content):
+        elif self._matcher.has_duplicate(draft, content) or _was_changed_here(draft.former_id):
             return None
         at = clock.now() if parents else content["created_at"]
         step = wire.Step(new_id(), parents, IMPORTER, content.get("author", IMPORTER), "imported", at, content)
@@ -276,6 +293,9 @@ class Loader:
 
     def _count(self, entry: wire.Entry, is_new: bool) -> None:
         content, result = entry.revisions[-1].content, self.result
+        if entry.id in self._retiring and content:
+            result.retired.append(shorten(content["text"], 300))
+            return
         result.known += not is_new
         self._added[entry.type if content else "deleted"] += is_new and entry.id not in self._entities
         if entry.type == "entity":
@@ -284,6 +304,25 @@ class Loader:
             self._matcher.project_names.add(content["name"])
         if is_new and content and content.get("state") == "active" and len(result.samples) < _SAMPLES:
             result.samples.append(shorten(content["text"], 160))
+        if is_new and content and entry.type == "memory":
+            self._list(entry.id, content, self._matcher.name_of(content["project_id"]))
+
+    def _list(self, id: str, content: dict[str, Any], project: str) -> None:
+        if not (self.result.dry_run and "tier" in content):
+            return
+        if len(self.result.memories) < self._most_listed:
+            words = memory_words({"applies_to": []} | content, 2 * MAX_TEXT_BYTES)
+            self.result.memories.append(
+                Told(id, words, project, content["state"], content["tier"], id in self._items.left_out)
+            )
+        else:
+            self.result.rest += 1
+
+    def _leave_out(self, found: Found, left_out: LeftOut) -> None:
+        self.result.left_out_count += 1
+        if len(self.result.left_out) < _PROBLEMS_SHOWN:
+            message = mask_secrets(left_out.cause.worded(self._call.translate))[0].encode(errors="replace").decode()
+            self.result.left_out.append(Problem(str(found.file), found.line, message))
 
     def _note(self, before: int, *, may_go_on: bool) -> None:
         """In the batch's own transaction, so that even an import that was killed can be undone."""
@@ -297,15 +336,28 @@ class Loader:
                 self._call.touch("started", "import", None)
 
     def _save_run(self) -> None:
-        self._run.counts = dict(+(self._added + self._matcher.added))
+        self._run.counts = dict(+(self._counted_before + self._added + self._matcher.added))
         sql("DELETE FROM import_run WHERE id = ?", self._run.id)
         self._run.insert_row()
 
     def _skip(self, found: Found, error: HubError) -> None:
         self.result.skipped += 1
+        self._items.note_damage(found.file)
         if len(self.result.problems) < _PROBLEMS_SHOWN:
             message = mask_secrets(error.message(self._call.translate))[0]
             self.result.problems.append(Problem(str(found.file), found.line, message))
+
+
+def _was_changed_here(id: str | None) -> bool:
+    """A person has forgotten, reworded or put away the record."""
+    steps = list(wire.steps_of(id).values()) if id else []
+    head = heads_of(steps)[-1] if steps else None
+    if head is None or head.device == IMPORTER or head.action == UNDONE:
+        return False
+    return head.content is None or (head.content["state"], head.content["text"]) != (
+        "active",
+        (steps[0].content or {}).get("text"),
+    )
 
 
 def _is_disk_full(error: Exception, call: Call) -> bool:

@@ -1,19 +1,24 @@
 """Importing, and finding what there is to import."""
 
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from memhub.core.call import Call
 from memhub.core.errors import HubError, InvalidInput
 from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
+from memhub.projects.resolve import is_path
 from memhub.store import local
 from memhub.store.database import in_bulk
-from memhub.transfer.imports import discover
+from memhub.transfer.imports import discover, following, places
 from memhub.transfer.imports.detect import detect
-from memhub.transfer.imports.load import Imported, Loader
+from memhub.transfer.imports.formats import markdown
+from memhub.transfer.imports.load import Choices, Loader
+from memhub.transfer.imports.report import Imported
 from memhub.transfer.imports.source import DateOrder, Source, given
 from memhub.transfer.imports.undo import LAST_MADE_FIRST
 from memhub.transfer.models import ImportRun
@@ -31,6 +36,8 @@ class ImportView(Struct):
     # False if it was cut short, or is still running.
     finished: bool
     undone: bool
+    # How many records its undoing had to leave.
+    kept: int
 
 
 class Imports(Struct):
@@ -56,29 +63,42 @@ def import_data(
     *,
     dry_run: Annotated[bool, "Show what would be imported, and change nothing."] = False,
     project: Annotated[
-        str | None, "The project for what names none. Default: a Markdown file's own, else global."
+        str | None, "The project for what names none. Default: the one that the source belongs to, else global."
     ] = None,
     encoding: Annotated[str | None, "The file's encoding, such as gbk. Default: detected."] = None,
     dates: Annotated[DateOrder | None, "Whether 01/02/2026 has the day or the month first."] = None,
     replace: Annotated[bool, "Use an export's profile, settings, recipes and skills where yours differ."] = False,
+    leave_out: Annotated[list[str] | None, "Ids of memories, from a preview, to leave out now and later."] = None,
+    listed: Annotated[int, Meta(ge=0), "The most memories that a preview lists."] = 500,
 ) -> Imported:
-    """Import memories and more from another tool or an export. The format is told from the content.
+    """Import memories and more from another tool, a project's files or an export.
 
-    It reads server-memory, shared-agent-memory, agent-memory-bridge, ai-memory-hub, Claude Code's notes, Markdown,
-    CSV and MemHub's own export. Importing twice adds nothing, and the source is never written.
+    It reads instruction files, decision records, other memory tools' stores, Markdown, CSV and MemHub's own export.
+    Importing again adds what is new and retires what a file no longer says. The source is never written.
     """
     if not path.strip():
         raise InvalidInput("'{name}' is missing. {help}", name="path", help="")
-    source = Source(_located(call, path), encoding, dates, call.notice, project=project or None)
+    source = Source(
+        _located(call, path), encoding, dates, call.notice, project=project or None, has_chosen_project=bool(project)
+    )
     format = detect(source)
-    if format.name in ("markdown", "claude-code"):
-        source.project = source.project or discover.project_of(source.path)
+    if format.goes_by_place and not project:
+        source.project = places.project_of(source.path) or _of_basic_memory(source.path)
+    elif project and is_path(project):
+        source.project = str(call.path(project))  # It may be followed from elsewhere.
+    is_followed = format.read is markdown.read and following.is_worth_following(source)
+    stamp = following.stamp_of(source.path) if is_followed else ""
     with in_bulk(), reporting_rights(call):
-        result = Loader(call, source, format.name, dry_run, replace=replace).load(format.read(source))
+        loader = Loader(call, source, format.name, Choices(dry_run, replace, leave_out, listed))
+        result = loader.load(format.read(source))
+    result.followed = is_followed and bool(source.whole_files)
+    if result.followed and not dry_run:
+        with call.transaction():
+            result.followed = following.start(source, result.id, stamp)
     if dry_run and result.added.keys() & {"agent", "role", "team"}:
         call.notice("It holds agents, roles or teams, which can change what your AI tools may do.")
     result.options = given(project=project, encoding=encoding, dates=dates, replace="true" if replace else None)
-    if result.problems and not (result.added or result.known or result.differing):
+    if result.problems and not (result.added or result.known or result.differing or result.memories):
         first = result.problems[0]
         raise InvalidInput(
             "Nothing could be imported. {path}, line {line}: {cause}",
@@ -95,7 +115,7 @@ def imports(call: Call) -> Imports:
     runs = ImportRun.where(f"1 {LAST_MADE_FIRST} LIMIT 100")
     return Imports(
         [
-            ImportView(r.id, r.path, r.format, r.created_at, r.counts, bool(r.finished_at), bool(r.undone_at))
+            ImportView(r.id, r.path, r.format, r.created_at, r.counts, bool(r.finished_at), bool(r.undone_at), r.kept)
             for r in runs
         ]
     )
@@ -107,7 +127,7 @@ def find(call: Call) -> Stores:
     runs = ImportRun.where()
     imported, seen = {run.path for run in runs if run.finished_at and not run.undone_at}, {run.path for run in runs}
     seen |= set(local.get(_DECLINED, ()))
-    found = ((tool, str(path)) for tool, path in discover.stores() if _has_anything(call, path))
+    found = ((tool, str(path)) for tool, path in discover.stores(call) if _has_anything(path))
     return Stores([Store(tool, path, path in imported, path not in seen) for tool, path in found])
 
 
@@ -124,12 +144,28 @@ def _located(call: Call, path: str) -> Path:
     return call.path(path.strip().strip('"')).absolute()
 
 
-def _has_anything(call: Call, path: Path) -> bool:
-    """An instruction file may hold nothing but our own block."""
-    source = Source(path)
-    try:
+def _of_basic_memory(path: Path) -> str | None:
+    """Its main project holds whatever is not another's."""
+    return next(
+        (
+            name
+            for folder, name in discover.basic_memory_projects().items()
+            if path.is_relative_to(folder) and name != "main"
+        ),
+        None,
+    )
+
+
+def _has_anything(path: Path) -> bool:
+    with suppress(HubError, OSError):
         if path.is_dir():
-            return bool(detect(source))
-        return any(detect(source).read(source)) if path.suffix == ".md" else path.stat().st_size > 0
-    except (HubError, OSError):
-        return False
+            return bool(detect(Source(path)))
+        status = path.stat()
+        return _says_anything(path, status.st_mtime_ns, status.st_size) if path.suffix == ".md" else status.st_size > 0
+    return False
+
+
+@lru_cache(maxsize=512)
+def _says_anything(path: Path, modified: int, size: int) -> bool:
+    """An instruction file may hold nothing but our own block, or a pointer to another."""
+    return any(isinstance(found.outcome, list) for found in markdown.read(Source(path)))

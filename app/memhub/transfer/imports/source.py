@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from memhub.core.errors import HubError, InvalidInput
 from memhub.core.ids import derived_id
+from memhub.core.text import Text
 
 DateOrder = Literal["dmy", "mdy"]
 
@@ -23,6 +24,14 @@ class Draft:
     project: str | None = None
     # Merely named by another record: it is added if missing, and changes nothing otherwise.
     is_stub: bool = False
+    # The id that 0.1.0 gave the same line. If a person has forgotten or changed that record, this one is not added.
+    former_id: str | None = None
+
+
+class LeftOut(NamedTuple):
+    """A part of the source that is no memory, and why."""
+
+    cause: Text
 
 
 class Ours(NamedTuple):
@@ -37,7 +46,7 @@ class Found(NamedTuple):
 
     file: Path
     line: int
-    outcome: list[Draft] | Ours | HubError
+    outcome: list[Draft] | Ours | LeftOut | HubError
 
 
 @dataclass
@@ -51,6 +60,10 @@ class Source:
     total: int = 0
     # The project of records that name none.
     project: str | None = None
+    # Whether the person named it.
+    has_chosen_project: bool = False
+    # The files that say all that there is to say, so that what one no longer says is retired.
+    whole_files: list[Path] = field(default_factory=list)
     # The encoding of each file that has been looked at.
     encodings: dict[Path, str] = field(default_factory=dict)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from memhub.core.decoding import SAVED_FILES, UNICODE, encoding_of
 from memhub.core.errors import InvalidInput
+from memhub.core.text import flag
 from memhub.transfer.imports.source import Source
 
 MAX_FILE_BYTES = 2 * 1024**3
@@ -60,7 +61,10 @@ def _encoding(source: Source, path: Path) -> str:
         raise _unreadable(path)
     if name not in UNICODE:
         source.notice(
-            "{path} is not UTF-8, and was read as {name}. If that is wrong, use --encoding.", path=path, name=name
+            "{path} is not UTF-8, and was read as {name}. If that is wrong, use {option}.",
+            path=path,
+            name=name,
+            option=flag("--encoding"),
         )
     return name
 
@@ -68,6 +72,7 @@ def _encoding(source: Source, path: Path) -> str:
 def _unreadable(path: Path) -> InvalidInput:
     return InvalidInput(
         "{path} is damaged, or not in an encoding that can be told for sure. Save it as UTF-8, or name its encoding "
-        "with --encoding, such as gbk or utf-8.",
+        "with {option}, such as gbk or utf-8.",
+        option=flag("--encoding"),
         path=path,
     )

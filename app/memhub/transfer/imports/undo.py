@@ -10,14 +10,16 @@ from memhub.core.call import Call
 from memhub.core.errors import Conflict, NotFound
 from memhub.core.ids import clean_id
 from memhub.core.operation import Effect, operation
+from memhub.core.text import Text
 from memhub.memory.models import KEYWORDS, Entity
 from memhub.projects.models import Project
 from memhub.search import substring
 from memhub.store.database import empty_journal, sql
+from memhub.store.labels import label
 from memhub.store.links import Link, links_of
-from memhub.store.records import Record
-from memhub.transfer.imports import belongings
-from memhub.transfer.imports.match import UNDONE
+from memhub.store.records import Record, Ref
+from memhub.transfer.imports import belongings, items
+from memhub.transfer.imports.match import IMPORTER, UNDONE
 from memhub.transfer.models import ImportRun
 from memhub.transfer.record_types import row_of, tables_with_projects
 from memhub.transfer.records.receive import Receiver
@@ -29,19 +31,44 @@ _BATCH = 500
 LAST_MADE_FIRST = "ORDER BY rowid DESC"
 
 
+_KEPT_LISTED = 50
+
+
+class Kept(Struct):
+    type: str
+    id: str
+    label: str
+    why: str
+
+
 class Undone(Struct):
     id: str
-    removed: int
-    # Records that have been changed or built on since, or that another device has too.
-    kept: int
+    # How many records were taken out or put back as they were, in all and of each type.
+    removed: int = 0
+    removed_types: dict[str, int] = {}
+    # How many had to stay, and the first fifty of those.
+    kept: int = 0
+    kept_records: list[Kept] = []
+
+    def note(self, record_type: str, id: str, why_kept: Text | None) -> None:
+        if why_kept is None:
+            self.removed += 1
+            self.removed_types[record_type] = self.removed_types.get(record_type, 0) + 1
+            return
+        self.kept += 1
+        if len(self.kept_records) < _KEPT_LISTED:
+            self.kept_records.append(Kept(record_type, id, label(Ref(record_type, id)) or "", why_kept))
 
 
 @operation("data.undo_import", Effect.DESTROY, person_only=True, lock="manual")
 def undo_import(call: Call, id: Annotated[str | None, "The import's id. Default: the latest."] = None) -> Undone:
     """Take out what an import added. What has been edited since stays."""
     run = _find(id)
-    taken_back = belongings.take_back(call, run.id)
-    result = Undone(run.id, taken_back.count(True), taken_back.count(False))
+    result = Undone(run.id)
+    with call.transaction():
+        sql("DELETE FROM followed_source WHERE run_id = ? OR path = ?", run.id, run.path)
+    for named, is_gone in belongings.take_back(call, run.id):
+        result.note(named.kind, named.name, None if is_gone else Text("It has been changed here since"))
     # Last in, first out: a link goes before its ends, and a project after all that is in it.
     records = sql(
         "SELECT record_type, record_id FROM json_each(?) span CROSS JOIN revision "
@@ -54,13 +81,16 @@ def undo_import(call: Call, id: Annotated[str | None, "The import's id. Default:
         for start in range(0, len(records), _BATCH):
             with call.transaction():
                 for record_type, record_id in records[start : start + _BATCH]:
-                    is_gone = _take_back(call, run, record_type, record_id)
-                    result.removed, result.kept = result.removed + is_gone, result.kept + (not is_gone)
+                    result.note(record_type, record_id, _take_back(call, run, record_type, record_id))
             call.progress(min(start + _BATCH, len(records)), len(records))
     with call.transaction():
         KEYWORDS.scrub()
         substring.scrub()
-        ImportRun.update(undone_at=clock.now()).where(ImportRun.id == run.id).execute()
+        # If nothing could go, it is not undone, and can be tried again once the later imports are.
+        undone_at = clock.now() if result.removed or not result.kept else None
+        ImportRun.update(undone_at=undone_at, kept=result.kept).where(ImportRun.id == run.id).execute()
+        if not ImportRun.first("path = ? AND undone_at IS NULL", run.path):
+            items.forget(run.path)
         call.touch("undid", "import", None)
     empty_journal()
     return result
@@ -76,7 +106,8 @@ def _find(id: str | None) -> ImportRun:
     return run
 
 
-def _take_back(call: Call, run: ImportRun, record_type: str, id: str) -> bool:
+def _take_back(call: Call, run: ImportRun, record_type: str, id: str) -> Text | None:
+    """Returns why it has to stay, if it has."""
     steps, row = steps_of(id), row_of(record_type, id)
     own = [seq for seq in steps if any(first <= seq <= last for first, last in run.spans)]
     earlier = [step for seq, step in steps.items() if seq not in own]
@@ -86,11 +117,20 @@ def _take_back(call: Call, run: ImportRun, record_type: str, id: str) -> bool:
         for (is_ours,) in sql("SELECT is_ours FROM remote_revision WHERE revision_seq = ?", seq).fetchall()
     }
     is_new = not earlier or earlier[-1].action == UNDONE
-    if not own or own[-1] != max(steps) or 0 in exchanged or (row and is_new and _is_in_use(row)):
-        return False
+    if not own or (row and row.deleted_at and own[-1] != max(steps)):
+        return None  # It has gone already.
+    if own[-1] != max(steps):
+        is_imported = steps[max(steps)].device == IMPORTER
+        return (
+            Text("A later import has changed it. Undo that first")
+            if is_imported
+            else Text("It has been changed here since")
+        )
+    if row and is_new and _is_in_use(row):
+        return Text("Other records are in it, or are linked to it")
     if exchanged:  # Other devices have it, so they must be told.
-        if row is None or row.deleted_at or not is_new or isinstance(row, Project):
-            return False
+        if row is None or row.deleted_at or not is_new or isinstance(row, Project) or 0 in exchanged:
+            return Text("Another device has it too")
         row.erase(call, UNDONE, quiet=True)
     elif not earlier:
         sql("DELETE FROM project_folder WHERE project_id = ?", id)
@@ -101,8 +141,8 @@ def _take_back(call: Call, run: ImportRun, record_type: str, id: str) -> bool:
         sql("DELETE FROM revision WHERE seq IN (SELECT value FROM json_each(?))", json.dumps(own))
         Receiver(call).show(record_type, id, earlier)
     else:
-        return False  # The import forgot it, and only the backup has what it said.
-    return True
+        return Text("The import deleted it, so only the backup from before has it")
+    return None
 
 
 def _is_in_use(row: Record) -> bool:

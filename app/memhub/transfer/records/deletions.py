@@ -4,6 +4,7 @@ from collections.abc import Collection, Container
 from typing import Any
 
 from memhub.core.call import PERSON, Call
+from memhub.core.ids import derived_id
 from memhub.store import local, people, trash
 from memhub.store.records import Record
 from memhub.store.restore import RESTORED_AT
@@ -23,7 +24,10 @@ def keep_unseen(
         return
     deletions = standing_deletions(steps) or [head for head in heads_of(steps) if head.content is None]
     is_all_theirs = all(people.is_teammates(step.author) for step in steps)
-    if is_all_theirs and all(step.action == WITHDRAWN for step in deletions):
+    is_withdrawn = all(step.action == WITHDRAWN for step in deletions)
+    if is_withdrawn and people.is_teammates(min(steps, key=lambda step: (bool(step.parents), step.at)).author):
+        if row and not (row.deleted_at or is_all_theirs):
+            _keep_own_copy(call, row, deletions[-1])
         return
     chosen = [step for step in deletions if not (_is_by_agent(step) or people.is_teammates(step.author))]
     seen = ancestry(steps, *chosen)
@@ -42,6 +46,19 @@ def keep_unseen(
         trash.put([kept, *copies[1:]], "conflict", chosen[-1].author)
         if not call.is_unattended:  # Home shows what is new in the trash.
             call.notice("{id} was deleted on another device. What it said here is in the trash.", id=id)
+
+
+def _keep_own_copy(call: Call, row: Record, withdrawal: Step) -> None:
+    """Its author has taken it back. Restored, this is a private record of one's own, which cannot publish it again."""
+    if "private" in (content := row.content()):
+        id = derived_id(row.id, withdrawal.id)
+        copy = Copy(type=row.record_type(), id=id, content=content | {"private": True}, revisions=[])
+        trash.put([copy], "agent", withdrawal.author)
+        if not call.is_unattended:
+            name = people.shown(withdrawal.author)
+            call.notice(
+                "{name} withdrew {id}. You had a hand in it, so a private copy is in your trash.", name=name, id=row.id
+            )
 
 
 def _is_by_agent(deletion: Step) -> bool:

@@ -12,6 +12,7 @@ from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
 from memhub.core.paths import typed_path
 from memhub.core.redaction import mask_secrets
+from memhub.core.text import flag
 from memhub.projects.addresses import may_be_one_remote, normalise_remote
 from memhub.projects.checkouts import checkouts_of
 from memhub.projects.models import Project, all_projects, refuse_unfiled
@@ -76,7 +77,8 @@ def _meet(call: Call, remote: Remote, *, must_be_teams: bool, is_forced: bool) -
     if not (is_teams or is_forced) and (owner := _project_kept_in(remote.url)):
         raise InvalidInput(
             "That repository holds the code of {name}, and whoever can read it would get all your memories. "
-            "Use a private one of its own, share only that project, or use it anyway (--force).",
+            "Use a private one of its own, share only that project, or use it anyway ({option}).",
+            option=flag("--force"),
             name=owner.name,
         )
     if is_teams and manifest:

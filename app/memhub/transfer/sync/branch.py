@@ -7,6 +7,7 @@ import msgspec
 from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.errors import Refused
+from memhub.core.text import flag
 from memhub.projects.models import Project, project_names
 from memhub.store import local, people
 from memhub.transfer import identity
@@ -38,7 +39,9 @@ def check_kind(remote: Remote, manifest: layout.Manifest, repository: Repository
     ):
         raise Refused(
             "{url} does not say whether it is a team's or your own. To join a team, add it with the projects "
-            "to share (--projects). If it is your own, use it anyway (--force).",
+            "to share ({projects}). If it is your own, use it anyway ({option}).",
+            projects=flag("--projects"),
+            option=flag("--force"),
             url=remote.url,
         )
 

@@ -10,7 +10,7 @@ from memhub.core.errors import InvalidInput
 from memhub.core.operation import Effect, Limit, operation
 from memhub.memory.models import Memory
 from memhub.store.database import reading
-from memhub.store.records import marks
+from memhub.store.records import marks, to_json
 from memhub.transfer.models import Remote
 from memhub.transfer.sync.outgoing import Outgoing
 from memhub.transfer.sync.remotes import all_remotes, find_remote
@@ -78,4 +78,7 @@ def _words(content: dict[str, Any]) -> list[str]:
     files = [*(anchor["path"] for anchor in content.get("anchors", ())), *content.get("files", ())]
     others = [*(note["text"] for note in content.get("notes", ())), *(f"#{tag}" for tag in content.get("tags", ()))]
     found = [*(content.get(name) for name in (*_WORDS, "entity", "state_reason", "verdict", "status")), *files, *others]
-    return [word for word in found if word and word not in ("active", "open")]
+    words = [word for word in found if word and word not in ("active", "open")]
+    if content and not words:  # Such as a gate, with its commands.
+        return [to_json({name: value for name, value in content.items() if value and name != "created_at"})]
+    return words

@@ -66,7 +66,7 @@ class Push:
         for parcel in self._outgoing:
             data += b"".join(wire.lines(parcel.type, parcel.id, parcel.steps))
             seqs += parcel.seqs
-            self.sent += parcel.type not in BOOKKEEPING
+            self.sent += parcel.type not in BOOKKEEPING or self._remote.stage == "waiting"  # As its preview counted.
             if not parcel.seqs:
                 self._withdrawn.append(parcel.id)
             if len(data) >= layout.FILE_BYTES:

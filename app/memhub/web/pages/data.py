@@ -50,6 +50,7 @@ def import_and_export() -> str:
         "data/transfer.html",
         stores=call("data.find")["stores"],
         imports=call("data.imports")["imports"],
+        followed=call("data.following")["sources"],
         folder=str(downloads if downloads.is_dir() else Path.home()),
     )
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from flask import Blueprint, render_template
 
+from memhub.core.call import PERSON
 from memhub.core.limits import MOST_PAIRS
 from memhub.resident.jobs import JOBS
 from memhub.resident.scheduler import JobState
@@ -39,6 +40,11 @@ def _failed_jobs() -> list[JobState]:
     """Work that the user started shows its failure on the screen where it was started."""
     states = resident().scheduler.states()
     return [state for job in JOBS if (state := states.get(job.operation)) and state.error]
+
+
+@needs_you("tasks/handed_over.html", order=50)
+def _handoffs() -> list[dict[str, Any]]:
+    return [each for each in scoped("handoff.list", status="waiting", limit=100)["handoffs"] if each["to"] == PERSON]
 
 
 @needs_you("home/proposal.html", order=55)

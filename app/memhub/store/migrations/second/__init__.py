@@ -2,9 +2,9 @@
 
 import apsw
 
-from memhub.store.migrations.second import people, projects, roles, search, trash, wording
+from memhub.store.migrations.second import imports, people, projects, roles, search, trash, wording
 
 
 def apply(connection: apsw.Connection) -> None:
-    for subject in (people, projects, roles, search, trash, wording):
+    for subject in (imports, people, projects, roles, search, trash, wording):
         subject.apply(connection)

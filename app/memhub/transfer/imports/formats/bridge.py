@@ -1,18 +1,13 @@
 """agent-memory-bridge: its database, and the JSON that its export tool returns."""
 
 import re
-import shutil
-import sqlite3
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from pathlib import Path
-from typing import Any
 
 from memhub.core.errors import InvalidInput
 from memhub.core.ids import derived_id
 from memhub.store.labels import shorten
+from memhub.transfer.imports.databases import copy_of, rows_in
 from memhub.transfer.imports.json_values import values_of
 from memhub.transfer.imports.row import Row
 from memhub.transfer.imports.source import Draft, Found, Source, attempt, given, link
@@ -49,25 +44,23 @@ def read_export(source: Source) -> Iterator[Found]:
 
 
 def read_database(source: Source) -> Iterator[Found]:
-    with _copy_of(source.path) as database:
-        if not _table(database, "memories", "LIMIT 0").description:
-            raise InvalidInput("{path} is a database, but not one that can be imported.", path=source.path)
-        revisions = _table(database, "memory_revisions").fetchall()
+    with copy_of(source.path) as database:
+        revisions = rows_in(database, "memory_revisions").fetchall()
         edges = defaultdict(set)
-        for edge in _table(database, "memory_edges"):
+        for edge in rows_in(database, "memory_edges"):
             edges[edge["source_id"]].add((edge["relation"], edge["target_id"]))
         for revision in revisions:
             edges[revision["successor_id"]].add(("supersedes", revision["predecessor_id"]))
         replaced = {id: "" for own in edges.values() for relation, id in own if relation == "supersedes"}
         replaced |= {revision["predecessor_id"]: revision["reason"] or "" for revision in revisions}
         source.total = database.execute("SELECT count(*) FROM memories").fetchone()[0]
-        for source.done, found in enumerate(_table(database, "memories", "ORDER BY created_at"), 1):
-            more = _table(database, "memory_metadata", "WHERE memory_id = ?", found["id"]).fetchone()
+        for source.done, found in enumerate(rows_in(database, "memories", "ORDER BY created_at"), 1):
+            more = rows_in(database, "memory_metadata", "WHERE memory_id = ?", found["id"]).fetchone()
             yield attempt(source.path, source.done, _drafts, Row(dict(more or {}) | dict(found), source), replaced)
         for id, own in edges.items():
             yield attempt(source.path, 0, _links, Row({"id": id}, source), sorted(own))
         left_out = ("agent_runs", "state_heads", "retrieval_feedback")
-        if any(_table(database, name, "LIMIT 1").fetchone() for name in left_out):
+        if any(rows_in(database, name, "LIMIT 1").fetchone() for name in left_out):
             source.notice("Its runs, release states and votes were left out; memories and signals are imported.")
 
 
@@ -114,30 +107,3 @@ def _links(row: Row, edges: list[tuple[str, str]]) -> list[Draft]:
 
 def _id(theirs: str) -> str:
     return derived_id("agent-memory-bridge", theirs)
-
-
-def _table(database: sqlite3.Connection, name: str, rest: str = "", *values: Any) -> sqlite3.Cursor:
-    """Older versions lack some tables."""
-    if database.execute("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?", (name,)).fetchone():
-        return database.execute(f"SELECT * FROM {name} {rest}", values)
-    return database.cursor()
-
-
-@contextmanager
-def _copy_of(path: Path) -> Iterator[sqlite3.Connection]:
-    """Even a read-only connection writes beside a database that has a write-ahead log, so a copy is read."""
-    with tempfile.TemporaryDirectory(prefix="memhub-import-") as folder:
-        for suffix in ("", "-wal"):
-            if (part := path.with_name(path.name + suffix)).exists():
-                shutil.copyfile(part, Path(folder, f"copy{suffix}"))
-        try:
-            with closing(sqlite3.connect(Path(folder, "copy"))) as database:
-                database.row_factory = sqlite3.Row
-                database.text_factory = lambda data: data.decode(errors="surrogateescape")
-                yield database
-        except (sqlite3.DatabaseError, IndexError) as error:
-            raise InvalidInput(
-                "{path} could not be read ({cause}). Close the program that uses it, and try again.",
-                path=path,
-                cause=error,
-            ) from None

@@ -54,6 +54,13 @@ def find_header(source: Source) -> Header | None:
     return best if best and set(best.names) & set(_NAMES["text"]) else None
 
 
+def is_plausible(header: Header) -> bool:
+    """For a file whose name does not say. "Note, the tests are slow" and "Use Box, Text, Button" are no headers."""
+    names = [name for name in header.names if name]
+    known = len(_KNOWN.intersection(names))
+    return known > 1 or len(names) == 1 or (header.separator == "\t" and known > 0) or set(names) <= {"id", *_KNOWN}
+
+
 def read_json(source: Source) -> Iterator[Found]:
     return rows_of(source, source.path, lambda row: _drafts(source, row.over(row.row("metadata"))))
 
