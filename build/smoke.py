@@ -9,16 +9,20 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 import tomllib
 import urllib.request
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
+from subprocess import PIPE
 from typing import Any
 
 TEXT = "发布前先备份 — Zoë deploys only on Tuesdays 🚀"
 _KEPT = ("SYSTEMROOT", "TEMP", "TMP", "PATHEXT", "COMSPEC", "DISPLAY", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS")
+_PATIENCE_SECONDS = 120
 _KEPT_PREFIXES = ("WINE", "SSL_CERT_", "HF_")
 
 
@@ -51,7 +55,7 @@ class Trial:
         with subprocess.Popen(command, env=self.variables, cwd=self.user, stdout=subprocess.DEVNULL) as process:
             try:
                 address, token = self.home / "app.json", self.home / "token"
-                _wait(lambda: address.exists() and token.exists())
+                _wait(lambda: address.exists() and token.exists(), "the app to start")
                 url = f"http://127.0.0.1:{json.loads(address.read_bytes())['port']}"
                 headers = {"Authorization": f"Bearer {token.read_text().strip()}", "Origin": url}
 
@@ -67,10 +71,10 @@ class Trial:
                 process.kill()
 
 
-def _wait(condition: Callable[[], object]) -> None:
-    deadline = time.monotonic() + 120
+def _wait(condition: Callable[[], object], what: str) -> None:
+    deadline = time.monotonic() + _PATIENCE_SECONDS
     while not condition():
-        expect(time.monotonic() < deadline, "waited two minutes")
+        expect(time.monotonic() < deadline, f"waited in vain for {what}")
         time.sleep(0.2)
 
 
@@ -84,10 +88,17 @@ def connects_and_serves_mcp(trial: Trial) -> None:
         ("tools/call", {"name": "recall", "arguments": {"query": "备份"}}),
     ]
     lines = ({"jsonrpc": "2.0", "id": id, "method": name, "params": given} for id, (name, given) in enumerate(calls))
-    stdin = "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
-    replies = {
-        r.get("id"): r for r in map(json.loads, trial.run(server["command"], *server["args"], stdin=stdin).splitlines())
-    }
+    options: dict[str, Any] = {"env": trial.variables, "cwd": trial.user, "stdin": PIPE, "stdout": PIPE}
+    # Its input stays open, as a tool's does: on Windows, loading a library can wait for a pending read.
+    with subprocess.Popen([server["command"], *server["args"]], **options) as process:
+        assert process.stdin and process.stdout
+        watchdog = threading.Timer(120, process.kill)
+        watchdog.start()
+        process.stdin.write("".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines).encode())
+        process.stdin.flush()
+        replies = {reply["id"]: reply for reply in map(json.loads, islice(process.stdout, len(calls)))}
+        watchdog.cancel()
+    expect(len(replies) == len(calls), replies)
     expect(TEXT in replies[2]["result"]["content"][0]["text"], replies)
     trial.ask("disconnect", "codex")
 
@@ -134,8 +145,8 @@ def shows_every_screen(trial: Trial) -> None:
 
 
 def opens_its_window(trial: Trial) -> None:
-    with trial.app():
-        time.sleep(20)  # A window that cannot open has said so by now.
+    with trial.app() as fetch:
+        _wait(lambda: json.loads(fetch("/ui/seen"))["seen"], "a page's script to run in the window")
     log = trial.home / "logs" / "memhub.log"
     text = log.read_text("utf-8") if log.exists() else ""
     expect(not re.search("window|tray", text, re.I), text)

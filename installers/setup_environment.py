@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -13,6 +14,8 @@ from setup_system import say
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 _LOCKS = (ROOT / "locks" / "app.txt", ROOT / "locks" / "dev.txt")
+# Its entries in a lock file.
+_OPTIONAL = re.compile(r"(?m)^onnxruntime==.*\n(?: .*\n)*")
 _RECEIPT = VENV / "memhub-setup.json"
 _UNFINISHED = VENV / "memhub-unfinished"
 _SYSTEM_PYTHON = "/usr/bin/python3"
@@ -57,10 +60,24 @@ def prepare(*, for_tests: bool) -> None:
     say("Installing MemHub and its libraries into .venv. The first time takes a minute or two.")
     install = [str(program("python")), "-m", "pip", "install", "--disable-pip-version-check", "--quiet"]
     variables = os.environ | {"PIP_USE_PEP517": "1"}  # An older pip would warn about one of pywebview's libraries.
-    locked = ["--require-hashes", *(f"--requirement={path}" for path in _LOCKS[: 2 if for_tests else 1])]
-    steps = (locked, ["--no-deps", "--editable", "."])
-    if any(subprocess.call([*install, *step], cwd=ROOT, env=variables, stdout=sys.stderr) for step in steps):
+    locks = "".join(path.read_text(encoding="utf-8") for path in _LOCKS[: 2 if for_tests else 1])
+
+    def pip(*arguments: str) -> bool:
+        return subprocess.call([*install, "--no-deps", *arguments], cwd=ROOT, env=variables, stdout=sys.stderr) == 0
+
+    def pip_locked(requirements: str) -> bool:
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "locked.txt").write_text(requirements, encoding="utf-8")
+            return pip("--require-hashes", f"--requirement={Path(folder, 'locked.txt')}")
+
+    if not (pip_locked(_OPTIONAL.sub("", locks)) and pip("--editable", ".")):
         raise SetupError("pip could not install the libraries. Check the network and its message above, and try again.")
+    if not pip_locked("".join(_OPTIONAL.findall(locks))):
+        say(
+            "ONNX Runtime could not be installed: it has no build for the newest Pythons, nor for older Macs. "
+            "MemHub will recall by keywords alone. For recall by meaning, delete .venv and set up with "
+            "Python 3.11 to 3.13."
+        )
     _UNFINISHED.unlink(missing_ok=True)
     _RECEIPT.write_text(json.dumps(wanted | {"for_tests": for_tests}), encoding="utf-8")
 

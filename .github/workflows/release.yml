@@ -47,10 +47,14 @@ jobs:
       - uses: actions/setup-python@v5
         with: { python-version: "3.11" }
       - run: choco install nsis --yes --no-progress
+      - if: startsWith(vars.WINDOWS_SIGN_COMMAND, 'sign ')
+        run: dotnet tool install --global --prerelease sign
       - run: python build/make.py windows --feed "$FEED"
         env:
-          WINDOWS_CERTIFICATE: ${{ secrets.WINDOWS_CERTIFICATE }}
-          WINDOWS_CERTIFICATE_PASSWORD: ${{ secrets.WINDOWS_CERTIFICATE_PASSWORD }}
+          WINDOWS_SIGN_COMMAND: ${{ vars.WINDOWS_SIGN_COMMAND }}
+          AZURE_TENANT_ID: ${{ secrets.AZURE_TENANT_ID }}
+          AZURE_CLIENT_ID: ${{ secrets.AZURE_CLIENT_ID }}
+          AZURE_CLIENT_SECRET: ${{ secrets.AZURE_CLIENT_SECRET }}
       - name: Install and try it
         shell: pwsh
         run: |
@@ -64,7 +68,7 @@ jobs:
         with: { name: windows, path: dist/*.exe, if-no-files-found: error }
 
   macos:
-    runs-on: macos-14
+    runs-on: macos-15
     timeout-minutes: 60
     env:
       SIGNS: ${{ secrets.MACOS_CERTIFICATE != '' }}

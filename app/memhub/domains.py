@@ -56,6 +56,7 @@ DOMAINS: dict[str, tuple[str, tuple[str, ...]]] = {
             "clients.connect",
             "clients.status",
             "clients.capabilities",
+            "clients.bundle",
             "upkeep.uninstall",
             "clients.history",
         ),

@@ -39,6 +39,7 @@ class Hub:
         translate: Translate = str,
         progress: Progress | None = None,
         is_unattended: bool = False,
+        is_cancelled: Callable[[], bool] = bool,
     ) -> dict[str, Any]:
         """Run an operation and return its result as plain JSON data. Raises only `HubError`.
 
@@ -48,7 +49,7 @@ class Hub:
             if (answer := self._ask_app(name, arguments, caller)) is not None:
                 return answer
             call = Call(self.home, caller.tidied(), self.run_nested, translate)
-            call.is_unattended = is_unattended or caller.is_memhub
+            call.is_unattended, call.is_cancelled = is_unattended or caller.is_memhub, is_cancelled
             if progress:
                 call.progress = progress
             try:

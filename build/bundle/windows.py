@@ -1,7 +1,7 @@
 """The installer for Windows, built there or through Wine."""
 
-import base64
 import os
+import shlex
 import shutil
 import sys
 from pathlib import Path
@@ -14,14 +14,18 @@ from bundle.wine import Wine
 from memhub import __version__
 from memhub.desktop.icon import render
 
-_TIMESTAMPS = "http://timestamp.digicert.com"
+# Smart App Control checks libraries too. A command line holds only so many paths.
+_SIGNED, _SIGNED_AT_ONCE = (".exe", ".dll", ".pyd"), 25
 
 
 def make(build: Build, dist: Path) -> Path:
     makensis = _program("makensis", "NSIS/makensis.exe", "NSIS 3")
+    if sys.platform == "win32":
+        # PyInstaller takes the first C++ runtime on PATH, and onnxruntime fails with an old one.
+        os.environ["PATH"] = os.pathsep.join((str(Path(os.environ["SYSTEMROOT"], "System32")), os.environ["PATH"]))
     frozen = (build.freeze() if sys.platform == "win32" else build.freeze(Wine(build.work).python)) / "memhub"
     (frozen / build.runtime / "licences").rename(frozen / "licences")
-    _sign(build, *frozen.glob("*.exe"))
+    _sign(*sorted(path for path in frozen.rglob("*") if path.suffix.lower() in _SIGNED))
     say("Making the installer")
     installer = dist / f"MemHub-{__version__}-windows-x86_64.exe"
     values = {
@@ -37,7 +41,7 @@ def make(build: Build, dist: Path) -> Path:
         values["WINE"] = 1
     defines = (f"-D{name}={value}" for name, value in values.items())
     run(makensis, "-V2", "-WX", "-INPUTCHARSET", "UTF8", *defines, INSTALLERS / "windows" / "memhub.nsi")
-    _sign(build, installer)
+    _sign(installer)
     return installer
 
 
@@ -56,14 +60,8 @@ def _program(name: str, usual_place: str, package: str) -> str:
     raise BuildError(f"The build needs {name}. Install {package}.")
 
 
-def _sign(build: Build, *files: Path) -> None:
-    if not (certificate := os.environ.get("WINDOWS_CERTIFICATE")):
-        return
-    signtool = _program("signtool", "Windows Kits/10/bin/*/x64/signtool.exe", "the Windows SDK, on Windows")
-    key = build.work / "certificate.pfx"
-    key.write_bytes(base64.b64decode(certificate))
-    password = os.environ.get("WINDOWS_CERTIFICATE_PASSWORD", "")
-    try:
-        run(signtool, "sign", "/f", key, "/p", password, "/fd", "sha256", "/tr", _TIMESTAMPS, "/td", "sha256", *files)
-    finally:
-        key.unlink()
+def _sign(*files: Path) -> None:
+    """Keys are sold only in hardware or as a service, so the maintainer gives the command that reaches theirs."""
+    command = [word.strip('"') for word in shlex.split(os.environ.get("WINDOWS_SIGN_COMMAND", ""), posix=False)]
+    for start in range(0, len(files), _SIGNED_AT_ONCE) if command else ():
+        run(*command, *files[start : start + _SIGNED_AT_ONCE])

@@ -13,7 +13,7 @@ from memhub.briefing.answer import Answer
 from memhub.briefing.selector import Item
 from memhub.briefing.show import from_history
 from memhub.collab import presence
-from memhub.collab.delivered import BRIEFING_ASKED, mark_delivered, was_delivered
+from memhub.collab.delivered import BRIEFING_ASKED, due_to, keep_due, mark_delivered, was_delivered
 from memhub.collab.deliveries import Delivery, HookText
 from memhub.core import clock
 from memhub.core.call import Call
@@ -22,6 +22,7 @@ from memhub.core.operation import Effect, operation
 from memhub.core.prompts import CONTINUING, asks_to_continue
 from memhub.memory import worth
 from memhub.memory.filters import mention_unknown_project
+from memhub.memory.models import Memory
 from memhub.projects.models import hooks_paused
 from memhub.store.database import best_effort_write, reading
 
@@ -133,6 +134,18 @@ def prompt(
     return answer.result()
 
 
+@operation("briefing.prepare", Effect.READ, scoped=True, lock="manual", internal=True)
+def prepare(call: Call, text: Annotated[str, "What the user typed."]) -> HookText:
+    """For a tool that hears nothing with a prompt: keep the prompt's matches for after its next call."""
+    if hooks_paused(call.scope.project_id) or not call.caller.session:
+        return HookText()
+    answer = Answer(call)
+    _matches(answer, text)
+    told = answer.result().delivery
+    best_effort_write(call, lambda: keep_due(presence.check_in(call).holder.address, told.used if told else ()))
+    return HookText()
+
+
 @operation("briefing.after_tool", Effect.READ, scoped=True, lock="manual", internal=True)
 def after_tool(
     call: Call,
@@ -154,6 +167,8 @@ def after_tool(
     answer.corrections()
     if with_news and not call.caller.subagent:
         answer.news()
+        due = (each for id in due_to(presence.identify(call).address) for each in Memory.where("id = ?", id))
+        answer.memories("May bear on the user's request", [each for each in due if each.shown_state == "active"])
     with reading():
         touched = about_files.touched(call, paths, command)
         about, rules = (

@@ -12,6 +12,7 @@ from memhub.cli.options import common_options
 from memhub.cli.output import report_failure, use_utf8
 from memhub.core.errors import HubError, InvalidInput, as_hub_error, nearest
 from memhub.domains import DOMAINS, public_operations
+from memhub.system.certificates import trust_the_system
 
 # Everyday operations, as commands of one word.
 SHORTCUTS = {
@@ -94,13 +95,15 @@ def root(**_: Any) -> None:
 
 def main() -> None:
     use_utf8()
+    trust_the_system()
     as_json = "--json" in sys.argv[1:]
     try:
         # Text is never a pattern of file names, which click would make it on Windows.
         status = root.main(prog_name="memhub", standalone_mode=False, windows_expand_args=False)
         sys.stdout.flush()
     except click.exceptions.NoArgsIsHelpError as error:
-        click.echo(error.format_message())
+        # Cursor runs Claude Code's hooks without their arguments, and blocks an edit on output that is not JSON.
+        click.echo(error.format_message(), err=len(sys.argv) == 1 and not (sys.stdin and sys.stdin.isatty()))
         status = 0
     except click.ClickException as error:
         context = getattr(error, "ctx", None)

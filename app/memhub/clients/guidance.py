@@ -7,7 +7,12 @@ from msgspec import Struct
 from memhub.clients.connection import Connection
 from memhub.clients.content import INSTRUCTIONS, SERVER_NAME
 from memhub.clients.launcher import shell_line
+from memhub.clients.parts import Hooks, ManualStep
 from memhub.core.call import Call
+
+_NO_HOOK = ManualStep(
+    "It cannot run a hook from a path with a space, so it is not briefed by itself. Ask it to call MemHub's briefing."
+)
 
 
 class GuidedStep(Struct):
@@ -17,9 +22,12 @@ class GuidedStep(Struct):
 
 def manual_steps(call: Call, connection: Connection) -> list[GuidedStep]:
     """All the steps for a tool that we cannot edit; for the others, what Connect cannot do."""
+    steps = connection.client.manual
+    if any(isinstance(part, Hooks) and part.cannot_run(connection.context) for part in connection.client.parts):
+        steps = (*steps, _NO_HOOK)
     return [
         GuidedStep(call.translate(step.text), _snippet(connection, step.snippet) if step.snippet else None)
-        for step in connection.client.manual
+        for step in steps
         if not (connection.folder and step.snippet)
     ]
 

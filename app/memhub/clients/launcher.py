@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import shutil
 import sys
 import sysconfig
 from contextlib import suppress
@@ -12,13 +11,14 @@ from pathlib import Path
 from typing import Literal
 
 from memhub.system.installation import installation, program_folder
+from memhub.system.programs import find_program
 
 Shell = Literal["posix", "powershell", "cmd"]
 
 _PROGRAM = "memhub.exe" if sys.platform == "win32" else "memhub"
 # Where pipx, uv and Homebrew keep a link that they point at each new version.
 _LINK_FOLDERS = ("~/.local/bin", "/opt/homebrew/bin", "/usr/local/bin", "/usr/bin")
-_NEEDS_NO_QUOTES = re.compile(r"[\w:\\/.-]+")
+_NEEDS_NO_QUOTES = re.compile(r"[\w:\\/.~-]+")
 
 
 def launcher() -> list[str]:
@@ -29,7 +29,7 @@ def launcher() -> list[str]:
     if program is None:
         return [sys.executable, "-m", "memhub"]
     usual = [os.path.expanduser(f"{folder}/{_PROGRAM}") for folder in _LINK_FOLDERS]  # noqa: PTH111 - Path is slow
-    links = [*usual, shutil.which(_PROGRAM), sys.argv[0]]
+    links = [*usual, find_program(_PROGRAM), sys.argv[0]]
     same = [Path(link).absolute() for link in links if link and is_same_file(link, str(program))]
     return [str(next((link for link in same if link != program), program))]
 
@@ -47,7 +47,18 @@ def is_same_file(first: str, second: str) -> bool:
 
 
 def can_run(command: str) -> bool:
-    return shutil.which(command) is not None if not os.path.dirname(command) else os.access(command, os.X_OK)  # noqa: PTH120 - Path drops "./"
+    return find_program(command) is not None if not os.path.dirname(command) else os.access(command, os.X_OK)  # noqa: PTH120 - Path drops "./"
+
+
+def short_form(path: str) -> str:
+    """On Windows, a path that needs quotes in its 8.3 form, which needs none. Not every disk keeps those."""
+    if sys.platform == "win32" and not _NEEDS_NO_QUOTES.fullmatch(path):
+        import ctypes
+
+        buffer = ctypes.create_unicode_buffer(1024)
+        if 0 < ctypes.windll.kernel32.GetShortPathNameW(path, buffer, len(buffer)) < len(buffer):
+            return buffer.value
+    return path
 
 
 def shell_line(words: list[str], shell: Shell) -> str:

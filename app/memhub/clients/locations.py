@@ -1,8 +1,8 @@
 """Turning the places named in the catalogue into paths on this computer.
 
-A place starts with `~`, `<app>`, `<config>`, `<data>` or `<local>`, or with `./` for one inside a project. Before
-that may come `windows:`, `macos:` or `linux:`. First of all, `?` marks a file that is used only if it has content
-already, and `+` one that is used only if its folder exists.
+A place starts with `~`, `<app>`, `<config>`, `<data>`, `<local>` or `<documents>`, or with `./` for one inside a
+project. Before that may come `windows:`, `macos:` or `linux:`. First of all, `?` marks a file that is used only if it
+has content already, and `+` one that is used only if its folder exists.
 """
 
 import os
@@ -41,6 +41,10 @@ class Machine:
     variables: Mapping[str, str] = field(default_factory=lambda: os.environ)
 
     def folder(self, token: str) -> Path:
+        if token == "<documents>":  # OneDrive moves it, and Linux desktops translate its name.
+            from platformdirs import user_documents_path
+
+            return user_documents_path()
         variable, usual = _APP_FOLDERS[self.system] if token == "<app>" else _FOLDERS[token]
         return _joined(self.home, self.variables.get(variable) or usual)
 

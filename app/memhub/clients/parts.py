@@ -10,7 +10,7 @@ from memhub.clients import content, hook_code
 from memhub.clients.content import HookName
 from memhub.clients.dialect import Dialect
 from memhub.clients.edits import Block, HookItem, ListItems, Program, Required, ServerEntry, WholeFile, is_marked
-from memhub.clients.launcher import Shell, shell_line
+from memhub.clients.launcher import Shell, shell_line, short_form
 from memhub.clients.locations import Locator
 from memhub.configs.document import Format
 from memhub.configs.draft import Edit
@@ -38,6 +38,8 @@ class Part:
     kind: ClassVar[Kind]
     places: tuple[str, ...]
     format: Format = field(default="json", kw_only=True)
+    # An earlier version wrote it. It is taken out wherever it is found, unless another part wants it there.
+    is_former: bool = field(default=False, kw_only=True)
 
     def edits(self, context: Context) -> list[Edit]:
         raise NotImplementedError
@@ -48,7 +50,7 @@ class Part:
 
     def file_in_use(self, locator: Locator) -> Path | None:
         path = locator.choose(self.places)
-        return None if path is None or self.yields_to(path) else path
+        return None if path is None or self.is_former or self.yields_to(path) else path
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,19 @@ class Approvals(Part):
 
     def edits(self, context: Context) -> list[Edit]:
         return [ListItems(self.key, tuple(self.pattern.format(tool) for tool in content.PRE_APPROVED_TOOLS))]
+
+
+@dataclass(frozen=True)
+class PolicyFile(Part):
+    """Gemini CLI's form of the same: a file of rules, of which ours is one."""
+
+    kind = "approvals"
+    format: Format = field(default="text", kw_only=True)
+
+    def edits(self, context: Context) -> list[Edit]:
+        rule = '[[rule]]\nmcpName = "{}"\ntoolName = "{}"\ndecision = "allow"\npriority = 100\n'
+        rules = (rule.format(content.SERVER_NAME, tool) for tool in content.PRE_APPROVED_TOOLS)
+        return [WholeFile("\n".join((f"# {hook_code.MARK}", *rules)))]
 
 
 @dataclass(frozen=True)
@@ -151,13 +166,27 @@ class Hooks(Part):
     judges_by_status: bool = False
     # The key with which the user switches off all of the tool's hooks.
     off_switch: KeyPath = ()
+    # The tool that the file is named for, where two read it. A hook tells them apart by what they send.
+    client: str | None = None
+    # On Windows the tool passes quotes on as they are, so no word of the command may need any.
+    garbles_quotes: bool = False
+
+    def cannot_run(self, context: Context) -> bool:
+        is_garbled = self.garbles_quotes and context.locator.machine.system == "windows"
+        return is_garbled and '"' in shell_line(self._words(context, "session-start"), "cmd")
+
+    def _words(self, context: Context, name: HookName) -> list[str]:
+        words = context._replace(client=self.client or context.client).command("hook", name)
+        return list(map(short_form, words)) if self.garbles_quotes else words
 
     def edits(self, context: Context) -> list[Edit]:
+        if self.cannot_run(context):
+            return []
         required: list[Edit] = [Required("version", self.version)] if self.version else []
         shell = self.windows_shell if context.locator.machine.system == "windows" else "posix"
         # We have no line for cmd that tells a refusal from a failure.
         names = [name for name in self.events if not (name == "pre-edit" and self.judges_by_status and shell == "cmd")]
-        return [*required, *(self._item(name, context.command("hook", name), shell) for name in names)]
+        return [*required, *(self._item(name, self._words(context, name), shell) for name in names)]
 
     def _line(self, name: HookName, words: list[str], shell: Shell) -> str:
         if self.judges_by_status and name == "pre-edit":

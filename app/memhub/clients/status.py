@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import re
-import shutil
 from fnmatch import fnmatchcase
 from typing import Any, Literal
 
@@ -25,6 +24,7 @@ from memhub.core.call import Call
 from memhub.core.errors import HubError, as_hub_error
 from memhub.core.operation import Effect, operation
 from memhub.core.text import N_, fill
+from memhub.system.programs import find_program
 
 State = Literal[
     "not_installed",
@@ -126,7 +126,7 @@ def is_installed(connection: Connection) -> bool:
 
 
 def program_of(client: Client) -> str | None:
-    return next(filter(None, map(shutil.which, client.programs)), None)
+    return next(filter(None, map(find_program, client.programs)), None)
 
 
 def judge(call: Call, connection: Connection, last_seen_at: str | None) -> tuple[State, str]:

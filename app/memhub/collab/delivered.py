@@ -47,6 +47,19 @@ def was_delivered(reader: str, subject: str) -> bool:
     return sql("SELECT 1 FROM read_mark WHERE reader = ? AND subject = ?", reader, subject).fetchone() is not None
 
 
+def keep_due(reader: str, ids: Iterable[str]) -> None:
+    """What is to be given to a conversation at the next chance, in place of what was."""
+    sql("DELETE FROM read_mark WHERE reader = ? AND subject GLOB 'due:*'", reader)
+    mark_delivered(reader, (f"due:{id}" for id in ids))
+
+
+def due_to(reader: str) -> list[str]:
+    return [
+        id
+        for (id,) in sql("SELECT substr(subject, 5) FROM read_mark WHERE reader = ? AND subject GLOB 'due:*'", reader)
+    ]
+
+
 def assignment_of(work: Task | Handoff) -> str:
     """Work that is assigned again is news again."""
     return f"{work.id}@{work.assigned_at}"

@@ -111,6 +111,8 @@ class Call:
     notices: list[Text] = field(default_factory=list)
     # Nobody reads the result, so the notices are kept for Home.
     is_unattended: bool = False
+    # Whether the caller has stopped waiting. An operation that waits for something asks.
+    is_cancelled: Callable[[], bool] = bool
     after_commit: list[Callable[[], object]] = field(default_factory=list)
     # The types of the records that this call, or one within it, has erased.
     erased: set[str] = field(default_factory=set)

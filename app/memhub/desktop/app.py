@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 from contextlib import closing, suppress
+from importlib.util import find_spec
 from typing import Any
 
 from memhub.core.call import TRAY
@@ -79,7 +80,8 @@ def _announce(home: Home, app: AppAddress, as_json: bool) -> None:
 
 
 def _lacks_default(status: dict[str, Any]) -> bool:
-    return (status["model"], status["state"]) == (DEFAULT_MODEL, "not_installed")
+    """Set-up leaves ONNX Runtime out where it has no build, and a model is then of no use."""
+    return (status["model"], status["state"]) == (DEFAULT_MODEL, "not_installed") and bool(find_spec("onnxruntime"))
 
 
 class App:
@@ -147,7 +149,7 @@ class App:
             threading.Thread(target=self._keep_current, args=(tray,), name="memhub-tray", daemon=True).start()
 
         try:
-            tray = Tray(build_view(self._resident, translator(self._hub)), self._choose)
+            tray = Tray(build_view(self._resident, translator(self._hub)), self._choose, self._window.show)
             self._hub.close()  # This thread now only waits.
             self._notify = tray.notify
             tray.run(on_ready)

@@ -11,10 +11,12 @@ from memhub.core.logs import log, log_path
 from memhub.core.paths import Home
 from memhub.desktop import system
 from memhub.desktop.options import HELP, WINDOW_OPTION, Options
+from memhub.system.certificates import trust_the_system
 
 
 def main() -> NoReturn:
     system.provide_streams()
+    trust_the_system()
     parser = _parser()
     given, rest = parser.parse_known_args()
     if rest:

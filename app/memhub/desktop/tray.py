@@ -43,19 +43,19 @@ def load_toolkit(home: Home) -> None:
 class Tray:
     """Make and run it on the main thread; `show` and `stop` may be called from any."""
 
-    def __init__(self, view: View, choose: Callable[[Entry], None]) -> None:
+    def __init__(self, view: View, choose: Callable[[Entry], None], open_window: Callable[[], None]) -> None:
         self._view, self._choose = view, choose
         try:
             import pystray
 
             self._pystray = pystray
-            self._icon = pystray.Icon("memhub", _picture(view), view.title, self._menu(view.menu))
+            self._icon = _icon_class(pystray)("memhub", _picture(view), view.title, self._menu(view.menu))
         except Exception as error:
             raise NoTray(str(error)) from error
         if not self._icon.HAS_MENU:
             raise NoTray("it needs python3-gi and gir1.2-ayatanaappindicator3-0.1")
         if sys.platform == "darwin":
-            _leave_the_dock()
+            self._icon.be_an_app(open_window)
 
     def run(self, on_ready: Callable[[], None]) -> None:
         """Return once stopped. `on_ready` is called as soon as the icon is up."""
@@ -136,7 +136,9 @@ def _on_main_thread(work: Callable[[], None]) -> None:
         work()
 
 
-def _leave_the_dock() -> None:
-    import AppKit
+def _icon_class(pystray: Any) -> Any:
+    if sys.platform == "darwin":
+        from memhub.desktop import macos
 
-    AppKit.NSApplication.sharedApplication().setActivationPolicy_(AppKit.NSApplicationActivationPolicyAccessory)
+        return macos.Icon
+    return pystray.Icon

@@ -16,7 +16,8 @@ from memhub.resident.spare import writable_folder
 
 # What this process prints once a page has loaded.
 LOADED = b"memhub-window-loaded"
-NO_WEBVIEW2_STATUS = 3
+NO_WEBVIEW2_STATUS, BLANK_STATUS = 3, 4
+_LOAD_SECONDS = 30
 _REST_SECONDS = 0.2
 # GTK does not report every move that is made without the mouse.
 _LOOK_SECONDS = 2
@@ -59,6 +60,7 @@ def run_window(home: Home) -> NoReturn:
     frame = _Frame(window, asked, folder)
     threading.Thread(target=frame.obey, args=(requests,), daemon=True).start()
     threading.Thread(target=frame.keep_placement, daemon=True).start()
+    threading.Thread(target=frame.give_up_if_blank, daemon=True).start()
     webview.start(private_mode=False, storage_path=str(folder), icon=_icon_file(folder))
     os._exit(frame.status)  # The toolkit's threads would keep a closed window's process alive.
 
@@ -70,6 +72,7 @@ class _Frame:
         self._tracker = placement.Tracker(asked)
         self._is_minimized, self._is_maximized = False, asked.is_maximized
         self._has_moved, self._noting = threading.Event(), threading.Lock()
+        self._has_loaded = threading.Event()
         events = window.events
         events.initialized += self._validate_engine
         events.loaded += self._report_loaded
@@ -94,6 +97,11 @@ class _Frame:
         last_look.start()
         last_look.join(1)
         os._exit(0)
+
+    def give_up_if_blank(self) -> None:
+        """If WebView2 fails to start, pywebview only logs that. The app then uses the browser."""
+        if not self._has_loaded.wait(_LOAD_SECONDS):
+            os._exit(BLANK_STATUS)
 
     def keep_placement(self) -> None:
         """Note it whenever the window comes to rest: maximizing gives the new size before it gives the new state."""
@@ -125,6 +133,7 @@ class _Frame:
         return self.status == 0
 
     def _report_loaded(self) -> None:
+        self._has_loaded.set()
         toolkit.release()
         os.write(1, LOADED + b"\n")
 

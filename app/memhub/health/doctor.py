@@ -20,6 +20,7 @@ from memhub.health.check import folder_fault
 from memhub.health.findings import Check, Report, Verdict
 from memhub.memory import search_model
 from memhub.store.database import explain_failure, sql
+from memhub.system.programs import find_program
 
 _VERSION_SECONDS = 10
 _LOW_DISK_BYTES = 200 * 1024 * 1024
@@ -66,7 +67,7 @@ def _surroundings(call: Call) -> Iterator[Check]:
     if fault := folder_fault(call):
         verdict, template, values = fault
         yield _check(call, "Data folder", verdict, template, **values)
-    if not shutil.which("git"):
+    if not find_program("git"):
         yield _check(call, "Git", "warning", "git is not on PATH. Install it to sync, and to notice stale memories.")
 
 

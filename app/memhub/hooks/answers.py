@@ -37,8 +37,10 @@ def _session_start(payload: Payload, dialect: Dialect) -> Question:
 def _prompt(payload: Payload, dialect: Dialect) -> Question | None:
     brief = dialect.briefs != "at_start" and bool(payload.session)
     # Qwen Code fires this after every tool result too, with no prompt.
-    if not dialect.hears_prompts or not (payload.prompt or brief):
+    if not (payload.prompt or brief):
         return None
+    if not dialect.hears_prompts:
+        return "briefing.prepare", {"text": payload.prompt}
     if payload.subagent:
         return _subagent_start(payload, dialect)
     return "briefing.prompt", {"text": payload.prompt, "brief": brief}

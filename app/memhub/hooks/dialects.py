@@ -1,6 +1,7 @@
 """How each tool takes context from a hook."""
 
 import json
+import os
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
@@ -15,7 +16,7 @@ class Dialect(NamedTuple):
     briefs: Literal["at_start", "once", "with_prompt", "each_call"] = "at_start"
     # Whether a resumed conversation still holds what its start hook printed before.
     keeps_briefing: bool = True
-    # Whether the tool passes on what its prompt hook prints.
+    # Whether the tool passes on what its prompt hook prints. If not, it is told after its next call.
     hears_prompts: bool = True
     # How an edit is stopped, and whether the model can be told something without stopping it.
     refusal: Callable[[str], dict[str, Any] | str] = str
@@ -58,13 +59,22 @@ def _nested_denial(text: str) -> dict[str, Any]:
 
 _PLAIN = Dialect(lambda hook, text: text)
 _CLAUDE = Dialect(_nested(_EVENTS), refusal=_nested_denial, hears_warnings=True)
+_VSCODE_EDITS = (
+    *("create_file", "replace_string_in_file", "multi_replace_string_in_file", "insert_edit_into_file"),
+    *("apply_patch", "edit_notebook_file", "editFiles"),
+)
+# Windsurf's successor. It too runs Claude Code's hooks as well as its own.
+_DEVIN = _CLAUDE._replace(
+    hears_warnings=False, briefs="once", refusal=lambda text: {"decision": "block", "reason": text}
+)
 
 DIALECTS = {
     "claude-code": _CLAUDE,
     "codex": _CLAUDE,
     # Qwen Code drops context that is given before a tool call. Whether the other two pass it on is not known.
     "qwen": _CLAUDE._replace(hears_warnings=False, keeps_briefing=False),
-    "vscode": _CLAUDE._replace(hears_warnings=False),
+    # It runs Claude Code's hooks as well as its own, and before every call, whatever their matchers say.
+    "vscode": _CLAUDE._replace(hears_warnings=False, briefs="once", edit_tools=_VSCODE_EDITS),
     "codebuddy": _CLAUDE._replace(hears_warnings=False),
     # Given context at the start, Gemini CLI loses the first prompt when the conversation is resumed.
     "gemini": Dialect(
@@ -107,9 +117,14 @@ DIALECTS = {
 
 
 def identify(client: str, fields: dict[str, Any]) -> tuple[str, Dialect]:
-    """The tool that really ran the hook. Cursor also runs Claude Code's hooks, and VS Code runs Copilot CLI's."""
+    """The tool that really ran the hook. Several run Claude Code's hooks, and VS Code runs Copilot CLI's."""
+    names_event = "hook_event_name" in fields or "hookEventName" in fields
     if client == "claude-code" and "cursor_version" in fields:
         client = "cursor"
-    elif client == "copilot" and ("hook_event_name" in fields or "hookEventName" in fields):
+    elif (client == "windsurf" and names_event) or (
+        client == "claude-code" and "DEVIN_PROJECT_DIR" in os.environ and "transcript_path" not in fields
+    ):
+        return "windsurf", _DEVIN
+    elif (client == "copilot" and names_event) or (client == "claude-code" and "timestamp" in fields):
         client = "vscode"
     return client, DIALECTS.get(client, _PLAIN)

@@ -21,6 +21,7 @@ _OUTPUT = (
     "error_message",
     "tool_response",
     "tool_response.llmContent",
+    "tool_response.output",
     "toolResult.textResultForLlm",
     "tool_output",
 )
@@ -99,6 +100,9 @@ def _path(written: str) -> str:
 def _files(arguments: dict[str, Any]) -> list[str]:
     if path := _text(arguments, _FILE):
         return [path]
+    listed = next((value for name in ("replacements", "files") if isinstance(value := arguments.get(name), list)), [])
+    if paths := [each if isinstance(each, str) else _text(_as_object(each) or {}, _FILE) for each in listed]:
+        return list(filter(None, paths))
     return patched_files(_text(arguments, _PATCH))
 
 

@@ -8,39 +8,31 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from memhub import __version__
 from memhub.core.call import Caller
 from memhub.core.errors import HubError, unexpected, unknown
 from memhub.core.paths import typed_path
 from memhub.hub import Hub
+from memhub.mcp import revisions
+from memhub.mcp.errors import (
+    INTERNAL_ERROR,
+    INVALID_PARAMS,
+    INVALID_REQUEST,
+    METHOD_NOT_FOUND,
+    Message,
+    ProtocolError,
+    as_object,
+    error_reply,
+)
 from memhub.mcp.prompts import get_prompt, list_prompts
 from memhub.mcp.tool import Profile, text_result
 from memhub.projects.addresses import local_path
 from memhub.projects.place import holds, locate
 
-Message = dict[str, Any]
-
-PROTOCOL_VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
-PARSE_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND, INVALID_PARAMS, INTERNAL_ERROR = (
-    -32700,
-    -32600,
-    -32601,
-    -32602,
-    -32603,
-)
 _ROOTS_WAIT_SECONDS = 1.0
 _HEARTBEAT_SECONDS = 60
+# With no handshake a client cannot say that its roots have changed, so it is asked again after this long.
+_ROOTS_KEPT_SECONDS = 60
 _CLIENT_IDS = {"codex-mcp-client": "codex", "gemini-cli-mcp-client": "gemini", "copilot-cli": "copilot"}
-
-
-class ProtocolError(Exception):
-    def __init__(self, code: int, message: str) -> None:
-        super().__init__(message)
-        self.code = code
-
-
-def error_reply(id: Any, code: int, message: str) -> Message:
-    return {"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}}
 
 
 class Session:
@@ -58,11 +50,11 @@ class Session:
         self._last_heartbeat = time.monotonic()
         self._roots_known = threading.Event()
         self._roots_known.set()
+        self._roots_expire_at = 0.0
         self._methods: dict[str, Callable[[Message], Message]] = {
             "initialize": self._initialize,
             "ping": lambda params: {},
             "tools/list": lambda params: {"tools": [tool.listing() for tool in profile.tools]},
-            "tools/call": self._call_tool,
             "logging/setLevel": lambda params: {},
             "prompts/list": lambda params: list_prompts(self.run),
             "prompts/get": lambda params: get_prompt(self.run, params),
@@ -71,21 +63,27 @@ class Session:
             "resources/templates/list": lambda params: {"resourceTemplates": []},
         }
 
-    def handle(self, message: Any) -> Message | list[Message] | None:
-        """The reply to a message or a batch; None for notifications and responses."""
+    def handle(self, message: Any, is_cancelled: Callable[[], bool] = bool) -> Message | list[Message] | None:
+        """The reply to a message or a batch; None for notifications, responses and what has been cancelled."""
         if isinstance(message, list) and message:
-            return [reply for item in message if (reply := self._handle_one(item))] or None
-        return self._handle_one(message)
+            return [reply for item in message if (reply := self._handle_one(item, is_cancelled))] or None
+        reply = None if is_cancelled() else self._handle_one(message, is_cancelled)
+        return None if is_cancelled() else reply
 
     def run(
-        self, name: str, arguments: dict[str, Any], session: str | None = None, call_id: str | None = None
+        self,
+        name: str,
+        arguments: dict[str, Any],
+        session: str | None = None,
+        call_id: str | None = None,
+        is_cancelled: Callable[[], bool] = bool,
     ) -> dict[str, Any]:
         caller = self.caller._replace(
             name=self.caller.name or "mcp", session=session or self.caller.session, call_id=call_id
         )
-        return self._hub.call(name, arguments, caller)
+        return self._hub.call(name, arguments, caller, is_cancelled=is_cancelled)
 
-    def _handle_one(self, message: Any) -> Message | None:
+    def _handle_one(self, message: Any, is_cancelled: Callable[[], bool]) -> Message | None:
         if not isinstance(message, dict):
             return error_reply(None, INVALID_REQUEST, "A message must be a JSON object with a method.")
         id, method = message.get("id"), message.get("method")
@@ -101,15 +99,14 @@ class Session:
             if method in ("notifications/initialized", "notifications/roots/list_changed"):
                 self._ask_for_roots()
             return None
-        return self._reply(id, method, message.get("params"))
+        return self._reply(id, method, message.get("params"), is_cancelled)
 
-    def _reply(self, id: Any, method: str, params: Any) -> Message:
+    def _reply(self, id: Any, method: str, params: Any, is_cancelled: Callable[[], bool]) -> Message:
         try:
-            if method not in self._methods:  # For `server/discover`, this makes clients initialize at once.
-                raise ProtocolError(METHOD_NOT_FOUND, f"There is no method '{method[:80]}'.")
-            return {"jsonrpc": "2.0", "id": id, "result": self._methods[method](_object(params, "params"))}
+            result = self._result(method, as_object(params, "params"), is_cancelled)
+            return {"jsonrpc": "2.0", "id": id, "result": result}
         except ProtocolError as error:
-            return error_reply(id, error.code, str(error))
+            return error_reply(id, error.code, str(error), error.data)
         except HubError as error:
             return error_reply(id, INTERNAL_ERROR if error.retryable else INVALID_PARAMS, str(error))
         except Exception as error:  # noqa: BLE001 - the server keeps answering, whatever went wrong
@@ -118,31 +115,61 @@ class Session:
             log(self._hub.home, f"MCP {method} failed", error)
             return error_reply(id, INTERNAL_ERROR, str(unexpected(error, log_path(self._hub.home))))
 
-    def _initialize(self, params: Message) -> Message:
-        self.client_info = _object(params.get("clientInfo"), "clientInfo")
-        self._offers_roots = "roots" in _object(params.get("capabilities"), "capabilities")
-        if not self.caller.name:
-            name = str(self.client_info.get("name") or "mcp")
-            self.caller = self.caller._replace(name=_CLIENT_IDS.get(name, name))
-        asked = params.get("protocolVersion")
-        return {
-            "protocolVersion": asked if asked in PROTOCOL_VERSIONS else PROTOCOL_VERSIONS[0],
-            "capabilities": {"tools": {}, "prompts": {}},
-            "serverInfo": {"name": "memhub", "title": "MemHub", "version": __version__},
-            "instructions": self._profile.instructions,
-        }
+    def _result(self, method: str, params: Message, is_cancelled: Callable[[], bool]) -> Message:
+        methods = self._methods | {"tools/call": partial(self._call_tool, is_cancelled=is_cancelled)}
+        envelope = None if method == "initialize" else revisions.envelope_of(params)
+        if envelope:
+            self._meet(envelope.client_info)
+            methods["server/discover"] = lambda params: {
+                "supportedVersions": revisions.WITHOUT_HANDSHAKE,
+                **self._offer(),
+            }
+        if method not in methods:
+            raise ProtocolError(METHOD_NOT_FOUND, f"There is no method '{method[:80]}'.")
+        if envelope is None:
+            return methods[method](params)
+        needs_roots = method == "tools/call" and "roots" in envelope.capabilities and not self._has_roots(params)
+        asking = {"resultType": "input_required", "inputRequests": {"roots": {"method": "roots/list"}}}
+        return revisions.enveloped(method, asking if needs_roots else methods[method](params))
 
-    def _call_tool(self, params: Message) -> Message:
+    def _initialize(self, params: Message) -> Message:
+        self._meet(as_object(params.get("clientInfo"), "clientInfo"))
+        self._offers_roots = "roots" in as_object(params.get("capabilities"), "capabilities")
+        asked = params.get("protocolVersion")
+        agreed = asked if asked in revisions.WITH_HANDSHAKE else revisions.WITH_HANDSHAKE[0]
+        return {"protocolVersion": agreed, "serverInfo": revisions.SERVER_INFO, **self._offer()}
+
+    def _offer(self) -> Message:
+        return {"capabilities": {"tools": {}, "prompts": {}}, "instructions": self._profile.instructions}
+
+    def _meet(self, client_info: Message) -> None:
+        self.client_info = client_info
+        if not self.caller.name:
+            name = str(client_info.get("name") or "mcp")
+            self.caller = self.caller._replace(name=_CLIENT_IDS.get(name, name))
+
+    def _has_roots(self, params: Message) -> bool:
+        """With no handshake, the call is sent back for them, and comes again with the answer."""
+        if "inputResponses" in params:
+            self._take_roots(as_object(params["inputResponses"], "inputResponses").get("roots"))
+            self._roots_expire_at = time.monotonic() + _ROOTS_KEPT_SECONDS
+        return time.monotonic() < self._roots_expire_at
+
+    def _call_tool(self, params: Message, is_cancelled: Callable[[], bool]) -> Message:
         tools = {tool.name: tool for tool in self._profile.tools}
         name = str(params.get("name"))
         if name not in tools:
             raise unknown("tool", name, tools)
-        arguments = _object(params.get("arguments"), "arguments")
-        meta = {name: value for name, value in _object(params.get("_meta"), "_meta").items() if isinstance(value, str)}
+        arguments = as_object(params.get("arguments"), "arguments")
+        meta = {
+            name: value for name, value in as_object(params.get("_meta"), "_meta").items() if isinstance(value, str)
+        }
         if not self._roots_known.wait(_ROOTS_WAIT_SECONDS):
             self._roots_known.set()
         # How Codex names its conversation, and Claude Code its call.
-        run = partial(self.run, session=meta.get("threadId"), call_id=meta.get("claudecode/toolUseId"))
+        run = partial(
+            self.run, session=meta.get("threadId"), call_id=meta.get("claudecode/toolUseId"), is_cancelled=is_cancelled
+        )
         try:
             if self.caller.process and time.monotonic() - self._last_heartbeat >= _HEARTBEAT_SECONDS:
                 self._last_heartbeat = time.monotonic()
@@ -174,12 +201,6 @@ class Session:
         several = tuple(folders) if len(folders) > 1 else ()
         self.caller = self.caller._replace(folder=folder, repository=repository, roots=several)
         self._roots_known.set()
-
-
-def _object(value: Any, name: str) -> Message:
-    if value is None or isinstance(value, dict):
-        return value or {}
-    raise ProtocolError(INVALID_PARAMS, f"'{name}' must be a JSON object.")
 
 
 def _local_folder(root: Any) -> str | None:

@@ -8,29 +8,38 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
+from pathlib import Path
 from typing import Any, BinaryIO
 
 from memhub.core.call import Caller
 from memhub.core.errors import HubError
 from memhub.core.limits import MAX_REQUEST_BYTES, parse_json
 from memhub.hub import Hub
-from memhub.mcp.session import PARSE_ERROR, Session, error_reply
+from memhub.mcp.actions import action_of
+from memhub.mcp.cancelling import UnderWay
+from memhub.mcp.errors import PARSE_ERROR, error_reply
+from memhub.mcp.session import Session
 from memhub.mcp.tool import Profile
 from memhub.system.process_ids import host_process, own_process
 
 _PARENT_CHECK_SECONDS = 1.0
 _STOP = object()
+_STD_INPUT_HANDLE = -10
 
 
 class StdioServer:
-    """The reading thread answers what is instant. Tool calls run in order on a worker, and may wait for the lock."""
+    """The reading thread answers what is instant. Tool calls run in order on a worker, and may wait for the lock.
+
+    One that waits for another agent's answer gets a thread of its own when its turn comes.
+    """
 
     def __init__(self, hub: Hub, profile: Profile, caller: Caller, output: BinaryIO) -> None:
         self._hub, self._output = hub, output
         self._session = Session(hub, profile, caller, self._send)
         self._output_lock = threading.Lock()
         self._calls: queue.Queue[Any] = queue.Queue(maxsize=256)
+        self._under_way = UnderWay()
         self._handshake = threading.Thread(target=self._record_handshake, daemon=True)
 
     def serve(self, source: BinaryIO) -> None:
@@ -51,8 +60,9 @@ class StdioServer:
             return
         method = message.get("method") if isinstance(message, dict) else None
         if method == "tools/call" or isinstance(message, list):
-            self._calls.put(message)
+            self._calls.put((message, self._under_way.begin(message)))
         else:
+            self._under_way.notice(message)
             self._answer(message)
         # Only now, so that opening the store never delays the list of tools.
         if (
@@ -63,8 +73,25 @@ class StdioServer:
             self._handshake.start()
 
     def _work(self) -> None:
-        while (message := self._calls.get()) is not _STOP:
-            self._answer(message)
+        waiting: list[threading.Thread] = []
+        while (call := self._calls.get()) is not _STOP:
+            if _waits(call[0]):
+                waiting = [*filter(threading.Thread.is_alive, waiting), threading.Thread(target=self._wait, args=call)]
+                waiting[-1].start()
+            else:
+                self._call(*call)
+        for thread in waiting:
+            thread.join()
+
+    def _wait(self, message: Any, cancelled: threading.Event) -> None:
+        with closing(self._hub):
+            self._call(message, cancelled)
+
+    def _call(self, message: Any, cancelled: threading.Event) -> None:
+        reply = self._session.handle(message, cancelled.is_set)
+        self._under_way.end(message)  # First, since the client may use the id again once it is answered.
+        if reply is not None:
+            self._send(reply)
 
     def _answer(self, message: Any) -> None:
         if (reply := self._session.handle(message)) is not None:
@@ -91,7 +118,26 @@ def serve(hub: Hub, profile: Profile, caller: Caller) -> None:
     threading.Thread(target=_exit_with_client, args=(os.getppid(),), daemon=True).start()
     caller = caller._replace(process=own_process(), host=host_process())
     with suppress(KeyboardInterrupt, BrokenPipeError), output:
-        StdioServer(hub, profile, caller, output).serve(sys.stdin.buffer)
+        StdioServer(hub, profile, caller, output).serve(_own_input())
+
+
+def _own_input() -> BinaryIO:
+    """On Windows, loading NumPy touches standard input, and would wait for our pending read. So ours is a copy."""
+    source = os.fdopen(os.dup(0), "rb")
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+
+        ctypes.windll.kernel32.SetStdHandle(_STD_INPUT_HANDLE, ctypes.c_void_p(msvcrt.get_osfhandle(0)))
+    return source
+
+
+def _waits(message: Any) -> bool:
+    params = message.get("params") if isinstance(message, dict) else None
+    arguments = params.get("arguments") if isinstance(params, dict) else None
+    return isinstance(arguments, dict) and action_of(arguments) == "ask"
 
 
 def _lines(source: BinaryIO) -> Iterator[bytes]:

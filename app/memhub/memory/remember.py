@@ -25,10 +25,8 @@ from memhub.store import people
 # A preference that was saved as something else is no more the team's for that.
 _ABOUT_ONESELF = re.compile(
     r"(?i)\b(?:(?:answer|address|call|(?:reply|respond|talk|speak|write|explain) to) me|I (?:prefer|like|dislike|hate)"
-    r"|(?:the )?user (?:prefers|likes|dislikes))\b|回答我|回复我|[跟和与]我(?:说|对话|交流)|叫我|我(?:更|不)?(?:喜欢|偏好|习惯)|"
-    r""
-    r""
-    r"用户(?:喜欢|偏好)"
+    r"|(?:the )?user (?:prefers|likes|dislikes))\b|回答我|回复我|[跟和与]我(?:说|对话|交流)|叫我"
+    r"|我(?:更|不)?(?:喜欢|偏好|习惯)|用户(?:喜欢|偏好)"
 )
 _EDITABLE = ("text", "reason", "kind", "tags", "entity", "anchors", "expires_at", "tier", "project_id")
 

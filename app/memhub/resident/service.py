@@ -51,6 +51,8 @@ class Resident:
         self.changes = ChangeFeed(hub.home)
         self.scheduler = Scheduler(hub, self.changes, JOBS)
         self.relay_key = secrets.token_urlsafe(32)
+        # Whether a page's script has ever run, which a blank window's does not.
+        self.has_been_seen = False
         # The web server takes its many threads in turn, so each has a cold connection. These are made as needed.
         self.relay_workers = ThreadPoolExecutor(4, "memhub-relay")
         # What whoever runs the app lets the server ask of it: "open" (a page's path) and "quit".

@@ -16,8 +16,6 @@ _UPGRADE_SECONDS = 10
 def prepare() -> None:
     forget_bootloader()
     sys.meta_path.insert(0, SameBuild(Path(__file__).parent.parent / BUILD_FILE))
-    if sys.platform != "linux":
-        sys.meta_path.insert(0, _SystemCertificates())
 
 
 def forget_bootloader() -> None:
@@ -55,13 +53,3 @@ class SameBuild:
         with suppress(OSError):
             return self._marker.stat().st_mtime_ns
         return None
-
-
-class _SystemCertificates:
-    """Has HTTPS trust what Windows or macOS does. It waits for the first use, which most processes never make."""
-
-    def find_spec(self, name: str, *_: object) -> None:
-        if name == "urllib.request":
-            import truststore
-
-            truststore.inject_into_ssl()

@@ -1,11 +1,13 @@
 """The one place that starts git."""
 
+import errno
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memhub.system.processes import NO_CONSOLE_WINDOW
+from memhub.system.programs import find_program
 
 if TYPE_CHECKING:
     from subprocess import CompletedProcess, Popen
@@ -28,8 +30,10 @@ def start_git(
     """Its standard input is a pipe of its own, since ours may be an MCP client's. Raises OSError if git is missing."""
     from subprocess import PIPE, Popen
 
+    if (git := find_program("git")) is None:
+        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), "git")
     return Popen(
-        ["git", *(word for setting in (*_SETTINGS, *settings) for word in ("-c", setting)), *arguments],
+        [git, *(word for setting in (*_SETTINGS, *settings) for word in ("-c", setting)), *arguments],
         cwd=folder,
         stdin=PIPE,
         stdout=PIPE,

@@ -1,5 +1,7 @@
 """Putting the Flask application together."""
 
+import mimetypes
+
 from flask import Flask
 from flask.json.provider import DefaultJSONProvider
 
@@ -10,6 +12,9 @@ from memhub.web import api, failures, mcp, pages, relay
 from memhub.web.guard import Guard
 from memhub.web.templating import Templates, run_filters_for_each_request
 
+# Python takes these from Windows' registry, where some programs make .js plain text. No script would then run.
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+
 
 class _Json(DefaultJSONProvider):
     ensure_ascii = False
@@ -17,6 +22,8 @@ class _Json(DefaultJSONProvider):
 
 
 def create_app(resident: Resident, *, any_host: bool = False) -> Flask:
+    for suffix, kind in _TYPES.items():
+        mimetypes.add_type(kind, suffix)
     webui = resource_folder("webui")
     app = Flask("memhub", root_path=str(webui), static_folder="static", template_folder="templates")
     app.json, app.jinja_environment = _Json(app), Templates

@@ -47,6 +47,7 @@ class Server:
                 app,
                 map=self._channels,
                 sockets=[listener],
+                channel_request_lookahead=1,  # So that a request can learn that its client has gone.
                 threads=_THREADS,
                 ident="MemHub",
                 max_request_body_size=16 * MAX_REQUEST_BYTES,  # Below this, the refusal is ours and is JSON.

@@ -1,7 +1,6 @@
 """Running a gate's commands, and the receipt for a pass."""
 
 import os
-import shutil
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -18,6 +17,7 @@ from memhub.core.operation import builtins
 from memhub.core.text import Text, joined
 from memhub.policy import approvals
 from memhub.policy.commands import Command
+from memhub.system.programs import find_program
 
 _OUTPUT_KEPT = 4000
 
@@ -112,7 +112,7 @@ def feedback(results: Sequence[Result]) -> str:
 def is_beyond_repair(command: Command) -> bool:
     """Its program is to come from PATH and is not there, which no edit to the project would change."""
     is_in_project = "/" in command.command or os.sep in command.command or "PATH" in command.env
-    return not is_in_project and not shutil.which(command.command)
+    return not is_in_project and not find_program(command.command)
 
 
 def stored(results: Sequence[Result]) -> list[dict[str, Any]]:
@@ -152,7 +152,7 @@ def _inside(folder: Path, relative: str) -> Path:
 
 
 def _program(name: str, cwd: Path, search_path: str | None) -> str:
-    if found := shutil.which(str(cwd / name) if "/" in name or os.sep in name else name, path=search_path):
+    if found := find_program(str(cwd / name) if "/" in name or os.sep in name else name, search_path):
         return found
     raise FileNotFoundError(Text("'{name}' was not found, or is not a program", name=name))
 

@@ -1,7 +1,6 @@
 """The programs that jobs are run through: the known tools, and commands of the user's own."""
 
 import re
-import shutil
 import sys
 from typing import Annotated, NamedTuple
 
@@ -20,6 +19,7 @@ from memhub.members.membership import members_of
 from memhub.members.models import Agent, Role, Team
 from memhub.policy import rules
 from memhub.policy.commands import parse
+from memhub.system.programs import find_program
 from memhub.teams import agents
 
 # Neither may look like an option, or mean anything to the cmd.exe behind a Windows shim.
@@ -118,7 +118,7 @@ def runner_for(address: str, *, edits: bool = False, project_id: str | None = No
 
 
 def program_of(name: str) -> str | None:
-    return shutil.which(_program_name(_chosen(name)))
+    return find_program(_program_name(_chosen(name)))
 
 
 def model_of(name: str) -> str:

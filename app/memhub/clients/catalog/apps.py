@@ -22,7 +22,13 @@ CLIENTS = (
         "Claude Desktop",
         (Server(tuple(f"{folder}/claude_desktop_config.json" for folder in _CLAUDE_FOLDERS)),),
         signs=_CLAUDE_FOLDERS,
-        manual=paste_instructions("In Claude's settings, add these lines to your personal preferences."),
+        manual=(
+            ManualStep(
+                "While Claude runs, it may write over its config. If MemHub is missing there, quit Claude fully and "
+                "repair the connection, or install MemHub's extension in it."
+            ),
+            *paste_instructions("In Claude's settings, add these lines to your personal preferences."),
+        ),
     ),
     Client(
         "workbuddy",

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from memhub.clients.catalog.terminal import COPILOT_INSTRUCTIONS, SHARED_SKILLS
+from memhub.clients.catalog.terminal import COPILOT_HOOKS, COPILOT_INSTRUCTIONS, SHARED_SKILLS
 from memhub.clients.content import PRE_APPROVED_TOOLS
 from memhub.clients.dialect import TYPED, Dialect, either, marked
 from memhub.clients.hook_code import CLINE_PLUGIN
@@ -13,6 +13,7 @@ from memhub.clients.parts import (
     Hooks,
     HookScript,
     Instructions,
+    ManualStep,
     Plugin,
     Server,
     paste_instructions,
@@ -25,8 +26,21 @@ _CLINE_EXTENSION = "<app>/Code/User/globalStorage/saoudrizwan.claude-dev"
 _ZED_FOLDERS = ("windows:<app>/Zed", "macos:~/.config/zed", "linux:<config>/zed")
 
 
+_DEVIN_FOLDERS = ("windows:<app>/devin", "macos:~/.config/devin", "linux:~/.config/devin")
+_VSCODE_SERVERS = Server(
+    ("<app>/Code/User/mcp.json", "<app>/Code - Insiders/User/mcp.json", "./.vscode/mcp.json"),
+    ("servers",),
+    type="stdio",
+    dialect=replace(TYPED, variable="${env:", takes_cwd=True),
+)
+
+
+def _devin(file: str) -> tuple[str, ...]:
+    return tuple(f"+{folder}/{file}" for folder in _DEVIN_FOLDERS)
+
+
 def _cline_hook(event: str) -> tuple[str, ...]:
-    file = f"~/Documents/Cline/Hooks/{event}"
+    file = f"<documents>/Cline/Hooks/{event}"
     return f"+windows:{file}.ps1", f"+macos:{file}", f"+linux:{file}"
 
 
@@ -41,6 +55,7 @@ CLIENTS = (
                 ("~/.cursor/hooks.json", "./.cursor/hooks.json"),
                 {
                     "session-start": Event("sessionStart"),
+                    "prompt": Event("beforeSubmitPrompt"),
                     "pre-edit": Event("preToolUse", "Write"),
                     "tool-used": Event("postToolUse", "Read|Write|Shell"),
                 },
@@ -60,30 +75,43 @@ CLIENTS = (
         "vscode",
         "VS Code",
         (
-            Server(
-                ("<app>/Code/User/mcp.json", "./.vscode/mcp.json"),
-                ("servers",),
-                type="stdio",
-                dialect=replace(TYPED, variable="${env:", takes_cwd=True),
-            ),
+            _VSCODE_SERVERS,
+            replace(_VSCODE_SERVERS, places=("+<app>/Code - Insiders/User/mcp.json",)),
             COPILOT_INSTRUCTIONS,
+            COPILOT_HOOKS,
             skill_in("~/.copilot/skills", "./.github/skills"),
         ),
-        programs=("code",),
+        programs=("code", "code-insiders"),
         history=History("vscode", ("<app>/Code/User", "<app>/Code - Insiders/User")),
-        signs=("<app>/Code",),
+        signs=("<app>/Code", "<app>/Code - Insiders"),
         skills=("~/.copilot/skills", "./.github/skills"),
         approval=N_("Open Copilot Chat in VS Code, and trust the memhub server when it asks."),
+        manual=(
+            ManualStep(
+                "Each profile but the default has its own servers. In another, run 'MCP: Add Server' with this.",
+                "command",
+            ),
+        ),
     ),
     Client(
         "windsurf",
         "Windsurf",
         (
             Server(("~/.codeium/windsurf/mcp_config.json",), dialect=Dialect(either("serverUrl"), variable="${env:")),
-            Server(("+~/.config/devin/mcp_config.json",)),
+            Server(_devin("mcp_config.json")),
             Instructions(("~/.codeium/windsurf/memories/global_rules.md",)),
-            Instructions(("+~/.config/devin/AGENTS.md",)),
-            # Its hooks have no way to add context. The first only tells us that a new chat has begun.
+            Instructions(_devin("AGENTS.md")),
+            # Devin Local, the agent of Windsurf's successor, Devin Desktop.
+            Hooks(
+                _devin("config.json"),
+                {
+                    "session-start": Event("SessionStart"),
+                    "prompt": Event("UserPromptSubmit"),
+                    "pre-edit": Event("PreToolUse", "^(edit|write|notebook_edit)$"),
+                    "tool-used": Event("PostToolUse", "^(read|edit|write|notebook_edit|exec)$"),
+                },
+            ),
+            # Cascade's hooks have no way to add context. The first only tells us that a new chat has begun.
             Hooks(
                 ("~/.codeium/windsurf/hooks.json",),
                 {"session-start": Event("pre_user_prompt"), "pre-edit": Event("pre_write_code")},
@@ -92,8 +120,8 @@ CLIENTS = (
             ),
             skill_in("~/.codeium/windsurf/skills"),
         ),
-        programs=("windsurf",),
-        signs=("~/.codeium/windsurf", "~/.config/devin"),
+        programs=("windsurf", "devin"),
+        signs=("~/.codeium/windsurf", *_DEVIN_FOLDERS),
         skills=("~/.codeium/windsurf/skills", "./.windsurf/skills"),
     ),
     Client(
@@ -107,7 +135,8 @@ CLIENTS = (
             ),
             # Older builds of the extension.
             Server((f"+{_CLINE_EXTENSION}/settings/cline_mcp_settings.json",), approvals=_AUTO_APPROVE),
-            Instructions(("~/Documents/Cline/Rules/memhub.md",)),
+            Instructions(("<documents>/Cline/Rules/memhub.md",)),
+            Instructions(("~/Documents/Cline/Rules/memhub.md",), is_former=True),
             # For the CLI, whose hook files can add no context to a prompt, and refuse an edit only by ending the run.
             Plugin(
                 ("~/.cline/plugins/memhub.js",),
@@ -136,10 +165,12 @@ CLIENTS = (
                 ("~/.continue/mcpServers/memhub.json", "./.continue/mcpServers/memhub.json"),
                 dialect=replace(TYPED, variable=""),
             ),
+            Instructions(("~/.continue/rules/memhub.md", "./.continue/rules/memhub.md")),
+            skill_in("~/.continue/skills", "./.continue/skills"),
         ),
         signs=("~/.continue",),
         history=History("continue_dev", ("~/.continue/sessions",)),
-        manual=paste_instructions("In Continue, add a rule with these lines."),
+        skills=("~/.continue/skills", "./.continue/skills"),
     ),
     Client(
         "zed",
@@ -202,6 +233,7 @@ CLIENTS = (
                 layout="typed",
                 windows_shell="cmd",
                 fallback=" || echo {}",
+                garbles_quotes=True,
             ),
             skill_in("~/.gemini/config/skills"),
         ),

@@ -16,6 +16,7 @@ from memhub.clients.parts import (
     InstructionsListed,
     ManualStep,
     Plugin,
+    PolicyFile,
     Server,
     paste_instructions,
     skill_in,
@@ -26,6 +27,18 @@ SHARED_SKILLS = ("~/.agents/skills", "./.agents/skills")
 COPILOT_INSTRUCTIONS = Instructions(
     ("~/.copilot/instructions/memhub.instructions.md", "./.github/instructions/memhub.instructions.md"),
     front_matter='---\napplyTo: "**"\n---\n',
+)
+COPILOT_HOOKS = Hooks(
+    ("~/.copilot/hooks/memhub.json",),
+    {
+        "session-start": Event("sessionStart"),
+        "prompt": Event("userPromptSubmitted"),
+        "pre-edit": Event("preToolUse", "create|edit"),
+        "tool-used": Event("postToolUse", "view|create|edit|bash|powershell"),
+    },
+    layout="by_shell",
+    version=1,
+    client="copilot",
 )
 
 _CLAUDE_SETTINGS = ("~/.claude/settings.json", "./.claude/settings.local.json")
@@ -136,7 +149,10 @@ CLIENTS = (
                 _GEMINI_SETTINGS, dialect=_GEMINI_DIALECT, allow_list=("mcp", "allowed"), deny_list=("mcp", "excluded")
             ),
             # Not `trust: true`, which would approve `forget` too.
-            Approvals(_GEMINI_SETTINGS, ("tools", "allowed"), "mcp_memhub_{}"),
+            PolicyFile(("~/.gemini/policies/memhub.toml",)),
+            # It warns that this list is to go, but reads no policy file in a project.
+            Approvals(_GEMINI_SETTINGS[1:], ("tools", "allowed"), "mcp_memhub_{}"),
+            Approvals(_GEMINI_SETTINGS[:1], ("tools", "allowed"), "mcp_memhub_{}", is_former=True),
             Instructions(("~/.gemini/GEMINI.md", "./GEMINI.md")),
             Hooks(
                 _GEMINI_SETTINGS,
@@ -237,17 +253,7 @@ CLIENTS = (
                 always={"tools": ["*"]},
             ),
             COPILOT_INSTRUCTIONS,
-            Hooks(
-                ("~/.copilot/hooks/memhub.json",),
-                {
-                    "session-start": Event("sessionStart"),
-                    "prompt": Event("userPromptSubmitted"),
-                    "pre-edit": Event("preToolUse", "create|edit"),
-                    "tool-used": Event("postToolUse", "view|create|edit|bash|powershell"),
-                },
-                layout="by_shell",
-                version=1,
-            ),
+            COPILOT_HOOKS,
             skill_in(*SHARED_SKILLS),
         ),
         programs=("copilot",),
@@ -297,7 +303,9 @@ CLIENTS = (
         "codebuddy",
         "CodeBuddy",
         (
-            Server(("~/.codebuddy/.mcp.json", "~/.codebuddy/mcp.json"), type="stdio", dialect=TYPED),
+            Server(
+                ("~/.codebuddy/.mcp.json", "~/.codebuddy/mcp.json", "?~/.codebuddy.json"), type="stdio", dialect=TYPED
+            ),
             Instructions(("~/.codebuddy/CODEBUDDY.md",)),
             Hooks(
                 ("~/.codebuddy/settings.json",),

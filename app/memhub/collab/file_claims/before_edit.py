@@ -1,6 +1,7 @@
 """What a tool is told just before it edits a file."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Annotated, NamedTuple
 
 from msgspec import structs
@@ -51,7 +52,9 @@ def before_edit(
     mode = local.setting("claims.mode")
     if mode == "off" or hooks_paused(call.scope.project_id):
         return HookText()
-    wanted = _targets(call, edited[:_MAX_FILES])
+    # No edit is of a folder, and a claim on one would hold everything in it.
+    named = [each for each in edited[:_MAX_FILES] if not ((full := paths.in_full(call, each)) and Path(full).is_dir())]
+    wanted = _targets(call, named)
 
     def judge_and_claim() -> HookText:
         me = presence.check_in(call, is_editing=True)

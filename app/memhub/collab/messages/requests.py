@@ -46,15 +46,16 @@ def request(
         asked.recipient, asked.expires_at = addresses.recipient(call, to), clock.now(timeout + _GRACE_SECONDS * keep)
         post(call, asked)
     deadline = time.monotonic() + timeout
-    while time.monotonic() < deadline:
+    while time.monotonic() < deadline and not call.is_cancelled():
         with reading():
             if _answer_to(asked):
                 break
         time.sleep(_POLL_SECONDS)
     with call.transaction():  # Under the lock, so that a response is either seen here or refused as late.
-        if (answer := _answer_to(asked)) is None:
-            if keep and (kept := Message.where("id = ?", asked.id)):
-                kept[0].expires_at = None
+        is_cancelled = call.is_cancelled()  # An answer then stays unread, and a request with none is withdrawn.
+        if (answer := _answer_to(asked)) is None or is_cancelled:
+            if (keep or is_cancelled) and (kept := Message.where("id = ?", asked.id)):
+                kept[0].expires_at = clock.now() if is_cancelled else None
                 kept[0].commit(call, "edited", quiet=True)
             return Outcome(asked.id, False, "timed_out", None)
         unread.mark_read(asked.author, [answer])

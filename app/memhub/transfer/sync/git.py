@@ -41,9 +41,11 @@ class Repository:
     def fetch(self) -> str | None:
         """The remote's newest commit, or None if it has no branch of ours yet."""
         self._make_ready()
-        listed = self._run("ls-remote", "--", self._url, BRANCH)
+        listed = self._run("ls-remote", "--", self._url, BRANCH, "HEAD")
         if listed.returncode:
             raise self._unreachable(listed)
+        if listed.stdout:
+            self._use_hash("sha256" if len(listed.stdout.split()[0]) == 64 else "sha1")
         tips = [line.split()[0] for line in listed.stdout.decode().splitlines() if line.split()[-1] == BRANCH]
         if not tips or self._run("merge-base", "--is-ancestor", tips[0], _FETCHED).returncode == 0:
             return tips[0] if tips else None
@@ -119,6 +121,9 @@ class Repository:
             sign in said for sign in (b"[rejected]", b"cannot lock ref", b"failed to update ref")
         ):
             raise Overtaken("Other devices kept pushing first. Nothing is lost; sync again in a moment.")
+        if pushed.returncode and b"hash algorithm" in said:  # An empty remote does not say which it uses.
+            self._use_hash("sha1" if self._hash() == "sha256" else "sha256")
+            raise Overtaken("Other devices kept pushing first. Nothing is lost; sync again in a moment.")
         if pushed.returncode:
             raise Unavailable(
                 "{url} did not take the changes ({cause}). They stay here, and are sent with the next sync.",
@@ -135,12 +140,25 @@ class Repository:
 
     def _make_ready(self) -> None:
         if not all((self._folder / part).exists() for part in ("HEAD", "objects", "refs")):
-            self.delete()
-            self._folder.mkdir(mode=0o700, exist_ok=True)
-            self._local("init", "--quiet", "--bare", "--template=")
+            self._create("sha1")
         # Our own lock is held, so these were left by a git that was killed.
         for stale in (*self._folder.glob("*.lock"), *(self._folder / "refs").rglob("*.lock")):
             stale.unlink(missing_ok=True)
+
+    def _use_hash(self, name: str) -> None:
+        """The remote's, whatever the user's git would choose for a new repository."""
+        if self._hash() != name:
+            self._create(name)
+
+    def _hash(self) -> str:
+        with suppress(OSError):
+            return "sha256" if b"sha256" in (self._folder / "config").read_bytes() else "sha1"
+        return ""
+
+    def _create(self, hash_name: str) -> None:
+        self.delete()
+        self._folder.mkdir(mode=0o700, exist_ok=True)
+        self._local("init", "--quiet", "--bare", "--template=", f"--object-format={hash_name}")
 
     def _local(self, *arguments: str) -> bytes:
         finished = self._run(*arguments)

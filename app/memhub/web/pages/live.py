@@ -33,6 +33,12 @@ def start_job(name: str) -> dict[str, Any]:
     return {"started": resident().scheduler.run(operation.name, json_body(), g.caller, translator())}
 
 
+@routes.get("/seen")
+def seen() -> dict[str, Any]:
+    """For the check of a release, which cannot see whether the window is blank."""
+    return {"seen": resident().has_been_seen}
+
+
 @routes.post("/quit")
 def quit_app() -> dict[str, Any]:
     stop = resident().controls.get("quit")
