@@ -6,7 +6,10 @@ import socket
 import subprocess
 import sys
 import types
+from contextlib import nullcontext
 from http.cookiejar import CookieJar
+from importlib import import_module
+from pathlib import Path
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import pytest
@@ -15,6 +18,7 @@ from memhub.core.logs import log_path
 from memhub.desktop import system, tray, window
 from memhub.web.guard import owner_token
 from tests.desktop.conftest import MEMHUB_APP
+from tests.support.machine import ROOT
 from tests.support.programs import MEMHUB, wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="These take a Linux desktop's parts away")
@@ -86,6 +90,30 @@ def test_without_webview2_it_explains_and_opens_the_browser(screen, launch, brow
     app = launch(env=screen.environment(**with_module(tmp_path, "sitecustomize", source)))
     app.says("WebView2")
     assert wait_until(browser_visits)
+
+
+def test_a_window_that_stays_blank_gives_way_to_the_browser(screen, launch, browser_visits, tmp_path):
+    """If WebView2 fails to start, pywebview logs that and runs on."""
+    source = (
+        "import sys, time\nif '--window-process' in sys.argv:\n    import webview, "
+        "memhub.desktop.window_process as ours\n"
+        "    ours._LOAD_SECONDS, webview.start = 0.5, lambda **options: time.sleep(60)"
+    )
+    launch(env=screen.environment(**with_module(tmp_path, "sitecustomize", source)))
+    assert wait_until(browser_visits)
+
+
+@pytest.mark.parametrize("is_blank", [False, True])
+def test_the_release_check_fails_on_a_window_whose_scripts_do_not_run(screen, tmp_path, monkeypatch, is_blank):
+    monkeypatch.syspath_prepend(ROOT / "build")
+    smoke = import_module("smoke")
+    trial = smoke.Trial(Path(MEMHUB), tmp_path / "trial")
+    broken = "import memhub.web.app\nmemhub.web.app._TYPES['.js'] = 'text/plain'" if is_blank else ""
+    trial.variables = screen.environment(**with_module(tmp_path, "sitecustomize", broken))
+    trial.variables["MEMHUB_HOME"] = str(trial.home)
+    monkeypatch.setattr(smoke, "_PATIENCE_SECONDS", 12 if is_blank else 60)
+    with pytest.raises(SystemExit, match="a page's script") if is_blank else nullcontext():
+        smoke.opens_its_window(trial)
 
 
 def test_launched_beside_memhub_serve_it_opens_that_in_the_browser(screen, launch, browser_visits, server):

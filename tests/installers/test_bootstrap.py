@@ -91,6 +91,13 @@ def test_it_sets_up_once_and_again_only_when_the_checkout_moves(checkout):
     assert (json.loads(moved.stdout), "Replacing" in moved.stderr) == (["app"], True)
 
 
+def test_where_onnxruntime_has_no_wheel_it_sets_up_for_keywords_and_says_so(checkout, monkeypatch):
+    (checkout / "locks/app.txt").write_text(f"onnxruntime==1.32.0 \\\n    --hash=sha256:{'0' * 64}\n")
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    finished = bootstrap(checkout, "run")
+    assert json.loads(finished.stdout) == ["app"] and "by keywords alone" in finished.stderr
+
+
 @pytest.mark.parametrize("loading", [("/own/python", "/usr/bin/python3"), ("/own/python",), ()])
 def test_the_systems_python_is_chosen_if_it_can_show_the_window(monkeypatch, loading):
     monkeypatch.syspath_prepend(ROOT / "installers")

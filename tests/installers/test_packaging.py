@@ -81,6 +81,15 @@ def test_a_build_names_what_the_system_lacks():
     assert "https://" in script("make.py", "deb", "--feed", "ftp://example.com/feed").stderr
 
 
+def test_windows_files_are_signed_by_the_maintainer_s_own_command(build, tmp_path, monkeypatch):
+    signer = tmp_path / "my signer.py"
+    signer.write_text("import sys\nfor path in sys.argv[2:]: open(path, 'w').write(sys.argv[1])")
+    monkeypatch.setenv("WINDOWS_SIGN_COMMAND", f'"{sys.executable}" "{signer}" --profile=ours')
+    files = [tmp_path / f"{number}.pyd" for number in range(60)]
+    build("bundle.windows")._sign(*files)
+    assert {file.read_text() for file in files} == {"--profile=ours"}
+
+
 def test_the_feed_lists_each_installer_of_one_version(tmp_path):
     names = ["memhub_1.2.3_amd64.deb", "MemHub-1.2.3-windows-x86_64.exe", "MemHub-1.2.3-macos-arm64.dmg"]
     for name in (*names, "notes.txt"):

@@ -1,6 +1,5 @@
-"""The stdio server, as raw messages to a real process and through the official SDK."""
+"""The stdio server, as raw messages to a real process."""
 
-import asyncio
 import json
 import os
 import re
@@ -13,26 +12,8 @@ import pytest
 from tests.support.programs import MEMHUB, make_repository, wait_until
 
 
-def test_the_official_client_saves_and_recalls():
-    from mcp import Client, StdioServerParameters
-
-    async def converse():
-        server = StdioServerParameters(command=MEMHUB, args=["mcp", "--client", "sdk"], env=dict(os.environ))
-        async with Client(server) as client:
-            names = [tool.name for tool in (await client.list_tools()).tools]
-            await client.call_tool("remember", {"text": "Merge only on green CI", "reason": "Main broke twice"})
-            failure = await client.call_tool("remember", {"text": ""})
-            return names, failure, await client.call_tool("recall", {"query": "green CI"})
-
-    names, failure, found = asyncio.run(converse())
-    assert {"remember", "recall"} <= set(names)
-    assert failure.is_error and found.structured_content is None
-    assert "Merge only on green CI\n  Why: Main broke twice (sdk; just now" in found.content[0].text
-
-
-def test_discovery_is_refused_at_once_so_that_clients_initialize(mcp):
+def test_the_handshake_agrees_on_a_version(mcp):
     server = mcp(initialize=False)
-    assert server.request("server/discover")["error"]["code"] == -32601
     for asked, agreed in (("2024-11-05",) * 2, ("2025-06-18",) * 2, ("2099-01-01", "2025-11-25")):
         assert server.initialize(asked)["protocolVersion"] == agreed
 

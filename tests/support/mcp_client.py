@@ -1,10 +1,33 @@
 """Raw MCP messages to a real server process."""
 
+import asyncio
 import itertools
 import json
 import subprocess
 
 from tests.support.programs import MEMHUB
+
+# How the official SDK is told which revision to speak, and what it then speaks.
+MODES = (("legacy", "2025-11-25"), ("auto", "2026-07-28"), ("2026-07-28", "2026-07-28"))
+
+
+def envelope(version="2026-07-28"):
+    return {"io.modelcontextprotocol/protocolVersion": version, "io.modelcontextprotocol/clientCapabilities": {}}
+
+
+async def give_up_asking(client, user):
+    """Have the official SDK ask something, cancel that, and stay connected until the question is gone."""
+
+    async def until_asked(count):
+        async with asyncio.timeout(20):
+            while len(user("message.list", unread=True, to="gemini")["messages"]) != count:
+                await asyncio.sleep(0.05)
+
+    arguments = {"action": "ask", "to": "gemini", "text": "Which port?", "timeout": 50}
+    asking = asyncio.create_task(client.call_tool("message", arguments))
+    await until_asked(1)
+    asking.cancel()
+    await until_asked(0)
 
 
 class McpProcess:

@@ -4,6 +4,7 @@ from tests.support import client_packages
 
 SERVER_MEMORY = "@modelcontextprotocol/server-memory@2026.8.31"
 CONFORMANCE = "@modelcontextprotocol/conformance@0.1.16"
+MCPB = "@anthropic-ai/mcpb@2.1.2"
 
 
 def node():

@@ -32,6 +32,16 @@ def forged(id, device="somebody", **content):
     return {"type": "memory", "id": id, "revisions": [step | {"at": "2026-01-01T00:00:00Z", "content": content}]}
 
 
+@pytest.mark.parametrize(("default", "remotes"), [("sha256", "sha1"), ("sha1", "sha256")])
+def test_the_remote_decides_the_hash_whatever_git_s_default(tmp_path, hub, monkeypatch, default, remotes):
+    git(tmp_path, "init", "--bare", f"--object-format={remotes}", "remote.git")
+    monkeypatch.setenv("GIT_DEFAULT_HASH", default)
+    desk, laptop = (device(tmp_path / name, tmp_path / "remote.git") for name in ("desk", "laptop"))
+    desk.remember("Use UTC")
+    sync(desk, laptop)
+    assert laptop.recall("UTC") == desk.recall("UTC") != []
+
+
 def test_a_new_machine_restores_everything_but_what_stays_on_a_device(pair, remote):
     desk, laptop = pair
     ids = fill(desk)

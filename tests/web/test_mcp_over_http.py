@@ -16,6 +16,7 @@ from memhub.mcp.profiles import DEFAULT
 from memhub.mcp.session import Session
 from memhub.web.app import create_app
 from tests.support import npm_packages
+from tests.support.mcp_client import MODES, envelope, give_up_asking
 from tests.support.programs import make_repository
 from tests.web.http_client import Http
 
@@ -69,18 +70,41 @@ def test_the_conformance_scenarios_that_apply_pass(signed_url, tmp_path):
         assert statuses - {"INFO"} == {"SUCCESS"}, (scenario, results.read_text(), report.stderr[-500:])
 
 
-def test_the_official_client_remembers_and_recalls(editor, user):
+@pytest.mark.parametrize(("mode", "spoken"), MODES)
+def test_the_official_client_remembers_and_recalls(editor, user, mode, spoken):
     async def converse():
         async with (
             httpx2.AsyncClient(headers={"Authorization": f"Bearer {editor.token}"}) as http,
-            Client(streamable_http_client(f"{editor.address.url}/mcp", http_client=http)) as client,
+            Client(streamable_http_client(f"{editor.address.url}/mcp", http_client=http), mode=mode) as client,
         ):
+            await client.list_tools()
             await client.call_tool("remember", {"text": "We merge only on green CI"})
-            return await client.call_tool("recall", {"query": "when do we merge?"})
+            return client.protocol_version, await client.call_tool("recall", {"query": "when do we merge?"})
 
-    assert "green CI" in asyncio.run(converse()).content[0].text
+    version, found = asyncio.run(converse())
+    assert version == spoken and "green CI" in found.content[0].text
     (memory,) = user("memory.list")["memories"]
     assert (memory["author"], memory["via"]) == ("vscode", "mcp")
+
+
+@pytest.mark.parametrize("mode", ["legacy", "2026-07-28"])
+def test_a_question_that_the_official_client_gives_up_on_is_withdrawn(editor, user, mode):
+    async def converse():
+        async with (
+            httpx2.AsyncClient(headers={"Authorization": f"Bearer {editor.token}"}) as http,
+            Client(streamable_http_client(f"{editor.address.url}/mcp", http_client=http), mode=mode) as client,
+        ):
+            await give_up_asking(client, user)
+
+    asyncio.run(converse())
+    assert user("message.list", unread=True, to="gemini")["messages"] == []
+
+
+def test_headers_that_say_other_than_the_body_are_refused(editor):
+    headers = {"Mcp-Protocol-Version": "2026-07-28", "Mcp-Method": "tools/call", "Mcp-Name": "recall"}
+    forged = message("tools/call", name="remember", arguments={"text": "x"}, _meta=envelope())
+    answer = editor.request("POST", "/mcp", forged, headers)
+    assert (answer.status, answer.json["error"]["code"]) == (400, -32020)
 
 
 def test_the_token_names_the_author_unless_it_is_the_owner_s(editor, owner, user):

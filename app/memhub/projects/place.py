@@ -9,7 +9,8 @@ from pathlib import Path
 from memhub.core.paths import typed_path
 from memhub.projects.addresses import local_path, normalise_remote
 
-_CATCH_ALL_FOLDERS = ("Desktop", "Documents", "Downloads")
+_CATCH_ALL_FOLDERS = ("Desktop", "Documents", "Downloads", "桌面", "文档", "下载")
+_ONEDRIVE = re.compile(r"OneDrive( - |$)")
 _TEMPORARY_FOLDERS = ("/tmp", "/private/tmp", "/var/tmp")
 _SYSTEM_FOLDER_VARIABLES = ("SYSTEMROOT", "PROGRAMFILES", "LOCALAPPDATA")
 _MAX_CLONES_OF_CLONES = 4
@@ -114,7 +115,9 @@ def holds(folder: Path, inner: Path) -> bool:
 
 def _is_catch_all(path: Path, home: Path) -> bool:
     """Folders where a client is started for want of a project."""
-    exact = [home / name for name in _CATCH_ALL_FOLDERS]
+    # OneDrive takes them in.
+    tops = [home, *(folder for folder in (path, path.parent) if folder.parent == home and _ONEDRIVE.match(folder.name))]
+    exact = [top / name for top in tops for name in ("", *_CATCH_ALL_FOLDERS)]
     exact += [Path(os.path.realpath(name)) for name in (*_TEMPORARY_FOLDERS, os.environ.get("TMPDIR", "/"))]
     if path == path.parent or holds(path, home) or any(same_folder(path, folder) for folder in exact):
         return True

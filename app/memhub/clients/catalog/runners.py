@@ -83,7 +83,6 @@ RUNNERS = {
     "mimo": Headless(
         "run",
         unrestricted="--dangerously-skip-permissions",
-        end=PROMPT,
         read_variables={"MIMOCODE_PERMISSION": _DENY_EDITS},
         may_edit_unasked=True,
     ),
