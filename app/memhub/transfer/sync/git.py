@@ -3,7 +3,6 @@
 There is no working tree and nothing is ever merged. Each commit is written on top of what was just fetched.
 """
 
-import shutil
 import subprocess
 import time
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from memhub.core.errors import Conflict, Unavailable
+from memhub.system.files import delete_tree
 from memhub.system.git import failure_cause, finish_git, start_git
 
 BRANCH = "refs/heads/memhub-sync"
@@ -128,10 +128,8 @@ class Repository:
         self._local("update-ref", _FETCHED, commit)
 
     def delete(self) -> None:
-        for path in self._folder.rglob("*"):
-            with suppress(OSError):
-                path.chmod(0o700)  # Windows will not delete git's read-only files.
-        shutil.rmtree(self._folder, ignore_errors=True)
+        with suppress(OSError):
+            delete_tree(self._folder)
 
     def _make_ready(self) -> None:
         if not all((self._folder / part).exists() for part in ("HEAD", "objects", "refs")):
