@@ -1,5 +1,6 @@
 import json
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -180,6 +181,7 @@ def receiver():
             server.bodies.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
             self.send_response(server.status)
             self.send_header("Location", "/elsewhere")
+            self.send_header("Retry-After", "600")
             self.end_headers()
 
         def log_message(self, *_):
@@ -207,6 +209,19 @@ def test_the_webhook_gets_severe_notifications_once_and_is_retried(owner, codex,
     assert [len(owner("notification.deliver")["delivered"]) for _ in range(2)] == [1, 0]
     assert [body["message"] for body in receiver.bodies] == ["Disk full <!channel>"] * 3
     assert "<" not in receiver.bodies[0]["text"]
+
+
+def test_a_webhook_that_asks_for_a_pause_gets_it(owner, codex, receiver, monkeypatch):
+    owner("notification.webhook", url=receiver.url)
+    codex("notification.send", text="Disk full", severity="error")
+    start = time.time()
+    for receiver.status, passed in ((429, 0), (200, 500)):
+        monkeypatch.setattr(time, "time", lambda passed=passed: start + passed)
+        with pytest.raises(Unavailable, match="too many requests") as refusal:
+            owner("notification.deliver")
+        assert "address" not in str(refusal.value) and len(receiver.bodies) == 1
+    monkeypatch.setattr(time, "time", lambda: start + 601)
+    assert len(owner("notification.deliver")["delivered"]) == 1
 
 
 def test_the_running_app_delivers_by_itself(server, owner, codex, receiver):

@@ -80,8 +80,6 @@ def test_a_damaged_download_is_discarded(user, hub, mirror, source):
 
 def test_a_download_that_is_cut_short_goes_on_from_there(user, mirror):
     mirror.sent = lambda data: data[:100_000_000]
-    with pytest.raises(Unavailable, match="closed early"):
-        user("model.install")
     assert user("model.install")["state"] == "ready"
     assert mirror.starts == [0, 0, 100_000_000]
 

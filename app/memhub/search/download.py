@@ -3,6 +3,7 @@
 import os
 import urllib.request
 from email.message import Message
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.error import HTTPError
@@ -12,6 +13,7 @@ from memhub.core.call import Progress
 from memhub.core.errors import NotFound, Unavailable
 from memhub.search.model_files import DEFAULT_MODEL, MODEL_FILE, PUBLISHED_WEIGHTS, TOKENIZER_FILE
 from memhub.system.download import NETWORK_ERRORS, TIMEOUT_SECONDS, RemoteFile, fetch, is_whole
+from memhub.system.rate_limits import patiently
 
 # Where repositories keep each file; the smallest form first.
 _CANDIDATES = {
@@ -59,7 +61,7 @@ def _base(model: str) -> str:
 def _locate(model: str, name: str) -> RemoteFile:
     for candidate in _CANDIDATES[name]:
         url = f"{_base(model)}/main/{candidate}"
-        if headers := _head(url):
+        if headers := patiently(partial(_head, url)):
             checksum = (headers["X-Linked-Etag"] or headers["ETag"] or "").removeprefix("W/").strip('"')
             return RemoteFile(url, checksum, int(headers["X-Linked-Size"] or headers["Content-Length"] or 0))
     raise NotFound(

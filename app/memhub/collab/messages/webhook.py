@@ -22,7 +22,9 @@ from memhub.store import local, people
 
 # Kept out of the settings, which agents can read: such an address is often its own password.
 _WEBHOOK_VALUE = "webhook"
-_TIMEOUT_SECONDS = 10
+# Until when the receiver has asked to be left alone.
+_PAUSE_VALUE = "webhook_paused_until"
+_TIMEOUT_SECONDS, _USUAL_PAUSE_SECONDS = 10, 60
 # Discord refuses more than 2,000.
 _SUMMARY_LENGTH = 1900
 
@@ -47,6 +49,8 @@ def set_webhook(
     """Send notifications to an address of your choice, as JSON."""
     url = (url or "").strip()
     webhook = local.get(_WEBHOOK_VALUE)
+    if url:
+        local.remove(_PAUSE_VALUE)
     if url.lower() == "off":
         local.remove(_WEBHOOK_VALUE)
     elif url or webhook:
@@ -74,7 +78,9 @@ def deliver(call: Call) -> Delivered:
     own = "origin = ? AND created_at >= ?"
     waiting = not_yet_given(WEBHOOK, webhook["severity"], own, local.device_id(), webhook["since"]) if webhook else []
     for message in waiting:
-        _post(webhook["url"], message)
+        if (until := local.get(_PAUSE_VALUE, "")) > clock.now():
+            raise _paused(webhook["url"], until)
+        _post(call, webhook["url"], message)
         with call.transaction():
             mark_delivered(WEBHOOK, [message.id])
     return Delivered([message.id for message in waiting])
@@ -91,10 +97,20 @@ def _checked(url: str) -> str:
     raise InvalidInput("That is not a webhook's address. Give one that starts with https:// or http://.")
 
 
-def _post(url: str, message: Message) -> None:
+def _paused(url: str, until: str) -> Unavailable:
+    return Unavailable(
+        "The webhook at {host} has had too many requests (429). Notifications wait until {time}, and are then sent.",
+        host=urlsplit(url).hostname,
+        time=until,
+    )
+
+
+def _post(call: Call, url: str, message: Message) -> None:
     import http.client
     import urllib.error
     import urllib.request
+
+    from memhub.system.rate_limits import pause_asked
 
     class Unredirected(urllib.request.HTTPRedirectHandler):
         def redirect_request(self, *_: Any, **__: Any) -> None:
@@ -121,6 +137,11 @@ def _post(url: str, message: Message) -> None:
     except (OSError, ValueError, http.client.HTTPException) as error:
         if isinstance(error, urllib.error.HTTPError):
             error.close()
+            if error.code == http.HTTPStatus.TOO_MANY_REQUESTS:
+                until = clock.now(pause_asked(error, _USUAL_PAUSE_SECONDS))
+                with call.transaction():
+                    local.put(_PAUSE_VALUE, until)
+                raise _paused(url, until) from None
         raise Unavailable(
             "The webhook at {host} did not take a notification ({cause}). It will be tried again; check the address.",
             host=urlsplit(url).hostname,
