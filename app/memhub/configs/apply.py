@@ -14,6 +14,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from memhub.configs import interrupted
 from memhub.configs.diff import unified_diff
 from memhub.configs.document import BadConfig
 from memhub.configs.draft import digest, read_bytes
@@ -48,6 +49,7 @@ def planning(call: Call) -> Iterator[Plan]:
     """A new plan. Until it is done with, no other MemHub process changes a config."""
     busy = Unavailable("MemHub is busy changing another config. Try again in a moment.")
     with locked(call.home.folder() / "configs.lock", _LOCK_WAIT_SECONDS, busy):
+        interrupted.tidy_up(call, call.home.root / BACKUP_FOLDER)
         yield Plan()
 
 
@@ -67,7 +69,11 @@ def carry_out(
     backups = call.home.root / BACKUP_FOLDER / receipt.id
     written: list[FileChange] = []
     try:
-        receipt.files = [_back_up(call, receipt.id, number, change) for number, change in enumerate(changes, 1)]
+        receipt.files = [_describe(number, change) for number, change in enumerate(changes, 1)]
+        interrupted.note_start(call, receipt)
+        for file, change in zip(receipt.files, changes, strict=True):
+            if change.before is not None:
+                write_atomically(call.home.folder(BACKUP_FOLDER, receipt.id) / file["backup"], change.before)
         for change in changes:
             _write(change, plan.notes)
             written.append(change)
@@ -81,7 +87,9 @@ def carry_out(
         _roll_back(written, backups, error)
         _remove_empty_folders(changes, dict.fromkeys(plan.notes.keys() - plan.saved_notes.keys(), True))
         shutil.rmtree(backups, ignore_errors=True)
+        interrupted.note_end(call)
         raise
+    interrupted.note_end(call)
     _forget_old_receipts(call)
     return Outcome(shown, receipt.id if changes else None)
 
@@ -104,11 +112,10 @@ def require_writable(file: Path) -> None:
             )
 
 
-def _back_up(call: Call, receipt: str, number: int, change: FileChange) -> dict[str, Any]:
+def _describe(number: int, change: FileChange) -> dict[str, Any]:
     name, mode = None, change.mode
     if change.before is not None:
         name = f"{number}-{change.path.name}"
-        write_atomically(call.home.folder(BACKUP_FOLDER, receipt) / name, change.before)
         with suppress(FileNotFoundError):
             mode = change.path.stat().st_mode & 0o777
     left = None if change.after is None else digest(change.after)

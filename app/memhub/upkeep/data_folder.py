@@ -1,15 +1,15 @@
 """What in the data folder is MemHub's to delete. A test fails when code uses a name that is not here."""
 
 import re
-import shutil
 from contextlib import suppress
-from pathlib import Path
 
 from memhub.configs.apply import BACKUP_FOLDER
+from memhub.configs.interrupted import UNDER_WAY
 from memhub.core.ids import ID_PATTERN
 from memhub.core.paths import Home, default_home
 from memhub.extensions.servers.disabled import ASIDE_FOLDER
 from memhub.extensions.skills.models import SKILLS_FOLDER
+from memhub.system.files import delete_tree
 
 # The user's work, which may be nowhere else: servers' definitions, their recipes, and what agents wrote for them.
 SPARED = (ASIDE_FOLDER, "recipes", "work", "worktrees")
@@ -28,7 +28,7 @@ OURS = (
         "INDEX.md",
     ),
     *("app.lock", "configs.lock", "deliveries.lock", "inbox.lock", "snapshots.lock", "sync.lock", "update.lock"),
-    *(BACKUP_FOLDER, "stand-ins", "window"),
+    *(BACKUP_FOLDER, UNDER_WAY, "stand-ins", "window"),
 )
 _MOMENT = r"\d{8}T[\d.]+Z"
 # Folders with names that anyone might use, and the names of our things in each.
@@ -56,7 +56,7 @@ def delete_our_data(home: Home) -> list[str]:
         for folder, names in SHARED.items():
             doomed += [path for path in (root / folder).glob("*") if re.fullmatch(names, path.name)]
     for path in doomed:
-        _delete(path)
+        delete_tree(path)
     for folder in (*SHARED, *SPARED):
         with suppress(OSError):
             (root / folder).rmdir()
@@ -64,10 +64,3 @@ def delete_our_data(home: Home) -> list[str]:
     with suppress(OSError):
         root.rmdir()
     return left
-
-
-def _delete(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
-    else:
-        path.unlink()
