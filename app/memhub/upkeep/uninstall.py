@@ -1,5 +1,6 @@
 """Taking MemHub out of every tool, and on request deleting its data."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -7,6 +8,7 @@ from typing import Annotated
 from memhub.clients.catalog import CLIENTS
 from memhub.clients.connect import ClientChange, ClientChanges, change_each
 from memhub.clients.connection import Connection, noted_connections
+from memhub.configs.apply import planning
 from memhub.configs.plan import Plan
 from memhub.core.call import Call
 from memhub.core.errors import Conflict
@@ -16,6 +18,7 @@ from memhub.store.database import db
 from memhub.system.app_client import running_app
 from memhub.upkeep import autostart
 from memhub.upkeep.data_folder import delete_our_data
+from memhub.upkeep.moved_hooks import find_moved_hooks, remove_moved_hooks
 
 
 class Uninstalled(ClientChanges):
@@ -55,23 +58,27 @@ def uninstall(
         distinct = noted | {c.note_name: c for c in here if c.note_name not in noted and c.is_mentioned()}
         return [replace(connection, spares_shared=False) for connection in distinct.values()]
 
+    # Planning tidies up after a killed Connect, which may have left no connection to disconnect.
+    with nullcontext(Plan()) if dry_run else planning(call) as plan:
+        moved = find_moved_hooks(call, everywhere(plan))
     aside = switched_off(call.home)
     # First, since a connection may be the only record of where a tool keeps its config.
     back, failures = put_servers_back(call, aside, dry_run) if put_back else ([], [])
     result = change_each(call, everywhere, "disconnected", dry_run)
-    failures += result.failures
+    elsewhere = remove_moved_hooks(call, moved, dry_run)
+    failures += result.failures + elsewhere.failures
     login_entry = _stop_starting_at_login(call, dry_run)
     purged = purge and not failures and not dry_run
     if purge and dry_run:
         call.notice("Purging would delete MemHub's data in {path}.", path=call.home.root)
-    elif purge and not result.ok:
+    elif purge and not (result.ok and elsewhere.ok):
         call.notice("The data was kept, since a tool is still connected. Mend its file and run this again.")
     elif purge and failures:
         call.notice("The data was kept, since a server could not be put back. Mend its tool's file and run this again.")
     left = _purge(call) if purged else []
     return Uninstalled(
         ok=not failures,
-        clients=_each_change_once(result.clients),
+        clients=_each_change_once(result.clients + elsewhere.clients),
         failures=failures,
         home=str(call.home.root),
         purged=purged,

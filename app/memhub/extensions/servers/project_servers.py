@@ -76,7 +76,8 @@ class ProjectServers:
                 folders += self._read_global_file(inventory, CLIENTS[id])
         # Asking a network share that is away would hold everything up.
         local_folders = [folder for folder in folders if _is_folder_name(folder) and folder[:2] not in ("//", "\\\\")]
-        for folder in dict.fromkeys(map(Path, local_folders)):
+        self.folders = list(dict.fromkeys(map(Path, local_folders)))
+        for folder in self.folders:
             self._read_folder(folder)
         self.servers = sorted(self._found.values(), key=lambda s: (str(s.folder).casefold(), s.name.casefold()))
 
