@@ -378,3 +378,30 @@ def test_antigravity_gets_a_named_hook_that_answers_even_when_memhub_is_gone(use
     assert run(hook["command"].replace(launcher()[0], str(user_home / "gone"), 1)) == {}
     user("client.disconnect", client="antigravity")
     assert path.read_bytes() == before
+
+
+def test_connect_all_says_how_to_undo_it_though_one_tool_failed(cli, user_home):
+    write(user_home / ".claude.json", "{")
+    for folder in (".codex", ".cursor", ".gemini", ".copilot"):
+        (user_home / folder).mkdir()
+    before = snapshot(user_home)
+    said = cli("client", "connect-all", check=False).stdout
+    assert "To undo: memhub " in said and snapshot(user_home) != before
+    cli(*said.partition("To undo: memhub ")[2].splitlines()[0].split())
+    assert snapshot(user_home) == before
+
+
+def test_changes_to_one_file_are_undone_together_or_not_at_all(user, user_home):
+    before = snapshot(user_home)
+    first = user("client.connect", client="gemini", skip=["hooks"])["receipt"]
+    both = f"{first},{user('client.connect', client='gemini', skip=[])['receipt']}"
+    rules = user_home / ".gemini/GEMINI.md"
+    ours = rules.read_bytes()
+    write(rules, ours + b"Mine\n")
+    edited = snapshot(user_home)
+    with pytest.raises(HubError, match="edited since"):
+        user("client.undo", receipt=both)
+    assert snapshot(user_home) == edited
+    write(rules, ours)
+    user("client.undo", receipt=both)
+    assert snapshot(user_home) == before

@@ -5,6 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.folders import snapshot
 from tests.support.programs import make_repository
 
 
@@ -125,3 +126,16 @@ def test_models_and_strengths_are_declared(window, user):
     window.click("Save")
     window.sees("small", "#declared")
     assert user("client.capabilities", client="codex")["clients"][0]["models"] == ["large", "small"]
+
+
+def test_connect_all_is_undone_though_one_tool_failed(window, claude, user_home):
+    claude.write_text('{"theme": ')
+    (user_home / ".codex").mkdir()
+    before = snapshot(user_home)
+    window.open("/tools").click("Connect all…")
+    window.click("Connect all")
+    window.toast("Partly done")
+    assert snapshot(user_home) != before
+    window.press("z")
+    window.wait_for_idle()
+    assert snapshot(user_home) == before

@@ -78,11 +78,13 @@ async function perform(source, form) {
 function report(action, known, { notices = [], failures = [], masked, copies }, sent) {
   const parts = known[action.undo_each]?.slice().reverse() ?? [known];
   const steps = parts.flatMap((part) => undoSteps(action, part) ?? []);
-  if (action.done && !failures.length) toast(action.done, { undo: steps.length > 0 && (() => track(follow(steps, t("Undone")))) });
+  const undo = steps.length > 0 && (() => track(follow(steps, t("Undone"))));
+  if (action.done && !failures.length) toast(action.done, { undo });
   // What was masked is always said first.
   notices.forEach((notice, at) => toast(notice, { offer: masked && at === 0 && offerOriginal(known.id, sent) }));
   if (copies) mentionCopies(copies, known.forgotten);
   for (const failure of failures) toast(failure.message, { bad: true });
+  if (failures.length && undo) toast(t("Partly done"), { undo });
 }
 
 const offerTo = (label, operation, values, done) => ({ label, take: () => track(follow([[operation, values]], done)) });

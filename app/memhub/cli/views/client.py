@@ -63,6 +63,12 @@ show_disconnect = show_connect
 
 
 def show_connect_all(result: Result, nothing: str = "No AI tool was found on this computer.") -> Iterator[str]:
+    yield from _each_tool(result, nothing)
+    if receipts := [change["receipt"] for change in result["clients"] if change["receipt"]]:
+        yield f"To undo: memhub client undo {','.join(receipts)}"
+
+
+def _each_tool(result: Result, nothing: str) -> Iterator[str]:
     printed: dict[str, str] = {}
     for change in result["clients"]:
         yield from _change(change, printed)
@@ -80,7 +86,7 @@ def show_repair(result: Result) -> Iterator[str]:
 
 
 def show_uninstall(result: Result) -> Iterator[str]:
-    yield from show_connect_all(result, "No tool was connected.")
+    yield from _each_tool(result, "No tool was connected.")
     if result["put_back"]:
         yield "These would be switched on again:" if result["dry_run"] else "Switched on again:"
         yield from (f"  {each['server']} in {each['name']}" for each in result["put_back"])
