@@ -104,3 +104,39 @@ def test_a_bad_request_for_a_prompt_is_invalid_params(mcp):
 def test_the_commands(cli):
     assert "Variables: file" in cli("prompt", "add", "review", "-", input=REVIEW).stdout
     assert cli("prompt", "render", "review", "file=a, b=c").stdout == "Review a, b=c for bugs.\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{{ file-name }}",
+        "{% if not a %}{{ step-1 }}{% endif %}",
+        "${{ secrets.TOKEN }}",
+        "{{ today() }}",
+        "{% if not a %}{{ a | shout }}{% endif %}",
+        "{{ count + 1 }}",
+        "echo ${#items[@]}",
+    ],
+)
+def test_a_template_that_cannot_render_is_refused_when_saved(user, text):
+    with pytest.raises(InvalidInput, match="% raw %"):
+        user("prompt.add", name="bad", text=text)
+    user("prompt.add", name="good", text=REVIEW)
+    with pytest.raises(InvalidInput):
+        user("prompt.edit", name="good", text=text)
+    assert [prompt["text"] for prompt in user("prompt.list")["prompts"]] == [REVIEW]
+
+
+@pytest.mark.parametrize(
+    ("text", "rendered"),
+    [
+        ("{% raw %}{{ file-name }}{% endraw %}\n{{ a }}", "{{ file-name }}\n1, 2"),
+        ("{% raw %}\n${{ secrets.TOKEN }}\n{% endraw %}\n{{ a }}", "\n${{ secrets.TOKEN }}\n1, 2"),
+        ("{{ '{{' }} {{ a }} }}", "{{ 1, 2 }}"),
+        ("{{ a.split(',')[1].strip() | int - 1 }}", "1"),
+        ("{% set a = a | length %}{{ a - 1 }}", "3"),
+    ],
+)
+def test_literal_braces_and_sums_are_saved_and_rendered(user, text, rendered):
+    user("prompt.add", name="good", text=text)
+    assert user("prompt.render", name="good", values={"a": "1, 2"})["text"] == rendered

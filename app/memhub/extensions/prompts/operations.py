@@ -159,6 +159,8 @@ def _save(call: Call, prompt: Prompt, action: str, **fields: str) -> PromptView:
     prompt.description, prompt.kind = shorten(prompt.description, 300), shorten(prompt.kind, 40) or "general"
     if not prompt.text.strip():
         raise InvalidInput("The template is empty. Write the prompt.", name="text")
+    if prompt.text != before["text"]:
+        sandbox.require_renderable(prompt.text)
     prompt.variables = sandbox.variables_of(prompt.text)
     if prompt.content() != before:
         prompt.commit(call, action)

@@ -4,9 +4,11 @@ Jinja's sandbox keeps a template from Python's internals, but not from using all
 part of the language is allowed, and every value that a template reads or makes is charged to a budget.
 """
 
+import re
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from traceback import extract_tb
 from typing import Any
 
 from jinja2 import TemplateError, TemplateSyntaxError, meta, nodes, pass_context
@@ -15,6 +17,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 
 from memhub.core.errors import InvalidInput
+from memhub.core.text import Text
 
 MAX_CHARACTERS = 256 * 1024
 _BUDGET, _COST_OF_A_STEP, _PROCESSOR_SECONDS = 16 * MAX_CHARACTERS, 20, 2
@@ -28,6 +31,8 @@ _MORE_FILTERS = ("list", "sort", "truncate", "wordcount")
 _TESTS = ("defined", "undefined", "none", "string", "number", "in", "eq", "ne")
 _METHODS = ("split", "splitlines", "strip", "lower", "upper", "startswith", "endswith")
 _CHARGE = "_charge"
+_RAW = "{% raw %}…{% endraw %}"
+_INLINE_ENDRAW = re.compile(r"(?<=\S)([ \t]*\{%\s*endraw\s*)%\}")
 
 
 def variables_of(text: str) -> dict[str, bool]:
@@ -44,6 +49,46 @@ def variables_of(text: str) -> dict[str, bool]:
         assigned = {node.name for node in tree.find_all(nodes.Name) if node.ctx == "store"}
         sandbox.compiled(text)
         return {n.name: n.name not in optional | assigned for n in tree.find_all(nodes.Name) if n.name in free}
+
+
+def require_renderable(text: str) -> None:
+    """Refuse what no values could fill in. It is known that every value is text."""
+    variables, tree = variables_of(text), (sandbox := _Sandbox()).checked(text)
+    texts = variables.keys() - {node.name for node in tree.find_all(nodes.Name) if node.ctx == "store"}
+
+    def is_text(*operands: nodes.Node) -> bool:
+        return any(isinstance(operand, nodes.Name) and operand.name in texts for operand in operands)
+
+    for node in tree.find_all(nodes.Node):
+        if (isinstance(node, nodes.Sub | nodes.Neg | nodes.Call) and is_text(*_operands(node))) or (
+            isinstance(node, nodes.Getattr) and is_text(node.node) and node.attr not in _METHODS
+        ):
+            raise _mistake(node.lineno, Text("a variable is text, and its name has only letters, digits and _"))
+        # Inside an `if`, Jinja would look for these only when it gets there.
+        if isinstance(node, nodes.Filter | nodes.Test) and node.name not in sandbox.filters | sandbox.tests:
+            raise _mistake(node.lineno, Text("there is no filter or test called {text}", text=node.name))
+    # Other faults may come of these very values, but a wrong type comes of any.
+    with suppress(TemplateError, ValueError, LookupError, ArithmeticError, AttributeError, AssertionError):
+        try:
+            for _ in sandbox.compiled(text).generate(dict.fromkeys(variables, "1")):
+                pass
+        except TypeError as error:
+            lines = [frame.lineno for frame in extract_tb(error.__traceback__) if frame.filename == "<template>"]
+            raise _mistake(lines[-1] if lines else 1, str(error)[:200]) from None
+
+
+def _operands(node: nodes.Sub | nodes.Neg | nodes.Call) -> tuple[nodes.Node, ...]:
+    return (node.left, node.right) if isinstance(node, nodes.Sub) else (node.node,)
+
+
+def _mistake(line: int | None, cause: str) -> InvalidInput:
+    return InvalidInput(
+        "The template has a mistake at line {line}: {cause}. To keep braces as they are, put them in {example}.",
+        line=line,
+        cause=cause,
+        example=_RAW,
+        name="text",
+    )
 
 
 def render(text: str, values: Mapping[str, str]) -> str:
@@ -66,7 +111,8 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         self.filters |= {"replace": _replace, "join": _join, "indent": _indent, _CHARGE: self._charger()}
 
     def checked(self, text: str) -> nodes.Template:
-        tree = self.parse(text)
+        # Jinja drops the line break after a tag, which would join a line that ends in literal braces to the next.
+        tree = self.parse(_INLINE_ENDRAW.sub(r"\1+%}", text))
         for node in tree.find_all(nodes.Node):
             if not isinstance(node, _ALLOWED) or getattr(node, "attr", "").startswith("_"):
                 raise InvalidInput(
@@ -142,9 +188,7 @@ def _explaining_faults() -> Iterator[None]:
     try:
         yield
     except TemplateSyntaxError as error:
-        raise InvalidInput(
-            "The template has a mistake at line {line}: {cause}", line=error.lineno, cause=error.message, name="text"
-        ) from None
+        raise _mistake(error.lineno, (error.message or "").rstrip(".")) from None
     except (RecursionError, SyntaxError, MemoryError):
         raise InvalidInput("The template is nested too deeply. Simplify it.", name="text") from None
     except (
