@@ -223,3 +223,81 @@ def test_a_skills_env_file_is_copied_for_its_owner_alone(user, install, copy):
     install(**{".env": "KEY=word"})
     user("skill.enable", name="pdf")
     assert copy.with_name(".env").stat().st_mode & 0o777 == 0o600
+
+
+def test_another_skill_of_the_same_name_replaces_the_installed_one_only_when_asked(user, install, copy, tmp_path):
+    install()
+    user("skill.enable", name="pdf", clients="claude-code")
+    other = str(write(tmp_path / "other/SKILL.md", manifest("Other")))
+    with pytest.raises(Conflict, match="already installed from"):
+        user("skill.install", source=other)
+    assert copy.read_text() == manifest() and install("Two")["version"] == 2
+    assert user("skill.install", source=other, replace=True)["version"] == 3 and "Other" in copy.read_text()
+    user("skill.revert", name="pdf")
+    assert user("skill.update", name="pdf")["version"] == 2 and "Two" in copy.read_text()
+
+
+def test_namesakes_in_one_source_are_different_skills(user, tmp_path):
+    source = archive(tmp_path / "a.zip", {"a/pdf/SKILL.md": manifest(), "b/pdf/SKILL.md": manifest("Other")})
+    user("skill.install", source=source, which="a/pdf")
+    with pytest.raises(Conflict, match="already installed from"):
+        user("skill.install", source=source, which="b/pdf")
+
+
+def test_edits_kept_as_a_version_leave_the_skill_its_source(user, install, copy, tmp_path):
+    install()
+    user("skill.enable", name="pdf", clients="claude-code")
+    write(copy, manifest("Mine"))
+    assert user("skill.install", source=str(copy.parent))["version"] == 2
+    assert {each["source"] for each in user("skill.show", name="pdf")["versions"]} == {str(tmp_path / "pdf")}
+    assert "Version 2 is kept" in user("skill.update", name="pdf")["notices"][0]
+    write(tmp_path / "pdf/SKILL.md", manifest("Newer"))
+    assert user("skill.update", name="pdf")["version"] == 3 and "Newer" in copy.read_text()
+
+
+@posix_only
+def test_a_script_that_is_executable_at_the_source_is_so_in_the_tool(user, install, copy, tmp_path):
+    install(**{"run.sh": "#!/bin/sh\n"})
+    user("skill.enable", name="pdf", clients="claude-code")
+    script = copy.with_name("run.sh")
+    (tmp_path / "pdf/run.sh").chmod(0o755)
+    user("skill.update", name="pdf")
+    assert script.stat().st_mode & 0o100
+    user("client.undo")
+    assert not script.stat().st_mode & 0o100
+    user("skill.update", name="pdf")
+    script.chmod(0o644)
+    assert user("skill.sync")["changes"] and script.stat().st_mode & 0o100
+
+
+@posix_only
+def test_a_script_from_an_archive_without_modes_is_executable(user, install, copy, tmp_path):
+    script, text = zipfile.ZipInfo("run.sh"), zipfile.ZipInfo("a.txt")
+    script.create_system = text.create_system = 0
+    members = {"SKILL.md": manifest(), script: "#!/bin/sh\n", text: "Words"}
+    user("skill.install", source=archive(tmp_path / "a.zip", members))
+    user("skill.enable", name="pdf", clients="claude-code")
+    assert [bool(copy.with_name(name).stat().st_mode & 0o100) for name in ("run.sh", "a.txt")] == [True, False]
+
+
+@pytest.mark.parametrize("is_packed", [False, True])
+def test_what_a_skill_will_lack_in_a_tool_is_named(user, tmp_path, is_packed):
+    files = {
+        "skills/pdf/SKILL.md": manifest("See [it](../shared/a.md). Run tools/lint.py and ${CLAUDE_PLUGIN_ROOT}/b.sh."),
+        "skills/pdf/ref/inside.md": "See ../SKILL.md",
+        "skills/pdf/scripts/node_modules/left-pad/index.js": "",
+        "skills/pdf/font.ttf": "version https://git-lfs.github.com/spec/v1\n",
+        "skills/xls/.venv/a": "",
+        "tools/lint.py": "",
+    }
+    for name, content in files.items():
+        write(tmp_path / "all" / name, content)
+    (tmp_path / "all/skills/pdf/out").mkdir()
+    source = shutil.make_archive(tmp_path / "all", "zip", tmp_path / "all") if is_packed else str(tmp_path / "all")
+    left_out, pointers, outside = user("skill.install", source=source)["notices"]
+    assert ": out, scripts/node_modules." in left_out and ": font.ttf." in pointers
+    assert ": ${CLAUDE_PLUGIN_ROOT}/b.sh, ../shared/a.md, tools/lint.py." in outside
+
+
+def test_a_whole_skill_is_installed_without_a_word(install):
+    assert not install("Run scripts/a.py ...", **{"scripts/a.py": "open('../SKILL.md')", ".git/a": ""}).get("notices")

@@ -55,16 +55,17 @@ class Plan:
         self._copies[self._real_path(path)] = FileChange(path, read_bytes(path), content, format, mode)
 
     def set_mode(self, path: Path, mode: int) -> None:
-        """Give an existing file these permissions, if the plan changes its content."""
+        """Give an existing file these permissions, if the plan changes its content or writes it whole."""
         if (now := path.stat().st_mode & 0o777) != mode:
             self._modes[self._real_path(path)] = (now, mode)
 
     def changes(self) -> list[FileChange]:
         edited = [FileChange(d.path, d.before, d.after, d.document.format) for d in self._drafts.values()]
+        rewritten = self._modes.keys() & self._copies.keys()
         return [
             change._replace(modes=self._modes.get(self._real_path(change.path)))
             for change in (*edited, *self._copies.values())
-            if change.before != change.after
+            if change.before != change.after or self._real_path(change.path) in rewritten
         ]
 
     def made(self, path: Path) -> bool:

@@ -24,6 +24,7 @@ _CONTROLS = {
     "--project": N_("Project, in the Import dialog"),
     "--projects": N_("Share with a team"),
     "--force": N_("Use it anyway, under “If it is refused”"),
+    "--replace": N_("Replace a skill of the same name"),
     "memhub backup restore": N_("Backups, in Settings"),
     "memhub history enable": N_("History, in the sidebar"),
     "memhub data undo-import": N_("Undo import"),

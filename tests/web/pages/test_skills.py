@@ -48,3 +48,15 @@ def test_selecting_for_one_project_then_removing_and_undoing(window, source, use
     window.locator(".toast", has_text="Removed").get_by_role("button").click()
     window.sees("Pinned here")
     assert (shop / ".claude/skills/pdf/SKILL.md").exists()
+
+
+def test_a_namesake_is_installed_only_with_the_box_ticked(window, source, user, tmp_path):
+    user("skill.install", source=str(source))
+    other = write(tmp_path / "other/SKILL.md", "---\nname: pdf\ndescription: Another\n---\n")
+    window.open("/tools/skills").click("Install…")
+    window.field("Folder, ZIP file or git address").fill(str(other))
+    window.click("Install")
+    window.sees("already installed from", "#install-skill")
+    window.get_by_label("Replace a skill of the same name").check()
+    window.click("Install")
+    window.sees("Current", "#version-2")

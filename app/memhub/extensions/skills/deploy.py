@@ -51,7 +51,8 @@ def copy_state(library: Library, path: str, wanted: SkillVersion) -> CopyState:
         return "edited"
     if not any(found.values()):
         return "missing"
-    return "current" if {name: seen for name, seen in found.items() if seen} == wanted.files else "stale"
+    is_same = {name: seen for name, seen in found.items() if seen} == wanted.files
+    return "current" if is_same and not _cannot_run(library, folder, wanted) else "stale"
 
 
 class Copier:
@@ -101,7 +102,12 @@ class Copier:
                 require_writable(folder / name)  # Now, so that one tool's folder holds up no other.
             self._keep_keys_out_of_git(path, version)
             for name, file in version.read_files(self.library.home).items():
-                self.library.plan.write(folder / name, file.content, mode=0o600 if _holds_keys(name) else file.mode)
+                self.library.plan.write(
+                    folder / name, file.content, mode=file.mode & (0o700 if _holds_keys(name) else 0o777)
+                )
+            for script in _cannot_run(self.library, folder, version):  # A file that is replaced keeps its mode.
+                mode = script.stat().st_mode & 0o777
+                self.library.plan.set_mode(script, mode | (mode & 0o444) >> 2)
             kept = [folder / name for name in version.files if (folder / name).exists()]
             for stale in (folder / name for name in old if name not in version.files):
                 if stale.exists() and not any(map(stale.samefile, kept)):  # It may differ only in its capitals.
@@ -132,6 +138,12 @@ class Copier:
 
 def foreign_copy(path: str) -> Conflict:
     return Conflict("{path} was not put there by MemHub, and was left as it is. Move it away first.", path=path)
+
+
+def _cannot_run(library: Library, folder: Path, version: SkillVersion) -> list[Path]:
+    """The files of a copy that should be executable, and are not."""
+    scripts = [folder / name for name in version.executables(library.home)] if os.name != "nt" else []
+    return [script for script in scripts if script.is_file() and not script.stat().st_mode & 0o100]
 
 
 def _holds_keys(name: str) -> bool:

@@ -1,23 +1,25 @@
 """Installing skills, and choosing their versions."""
 
+from pathlib import Path
 from typing import Annotated
 
 from msgspec import Meta, structs
 
 from memhub.configs.apply import planning
 from memhub.configs.draft import digest
-from memhub.configs.plan import Plan
+from memhub.configs.plan import Plan, real_path
 from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.errors import Conflict, InvalidInput
 from memhub.core.inputs import Verbatim
 from memhub.core.operation import DryRun, Effect, operation
 from memhub.core.paths import Home
+from memhub.core.text import flag
 from memhub.extensions.skills.deploy import Copier, SkillChanges
 from memhub.extensions.skills.library import Library
 from memhub.extensions.skills.models import SkillFile, SkillVersion, digests_of
 from memhub.extensions.skills.package import MANIFEST, Package, read_manifest
-from memhub.extensions.skills.sources import fetch
+from memhub.extensions.skills.sources import fetch, is_same_source
 from memhub.store.records import to_json
 
 SkillName = Annotated[str, "The skill's name, as 'memhub skill list' shows it."]
@@ -38,25 +40,56 @@ def install(
     *,
     which: Annotated[str, "The skill's folder, if the source holds several."] = "",
     ref: Annotated[str, "A branch or tag of the repository."] = "",
+    replace: Annotated[bool, "Let it take the place of a skill of the same name from another source."] = False,
 ) -> Versioned:
     """Install a skill, or a new version of it. None of its scripts is run.
 
     A new skill is in no tool until you enable it. A new version goes wherever the skill is on and not pinned.
     """
-    return add_version(call, *fetch(call, source, which, ref))
+    package, origin = fetch(call, source, which, ref)
+    library = Library(call.home, Plan())
+    if package.name in library.names():
+        current = library.version(package.name)
+        if copied := _version_copied_to(library, package.name, origin):
+            origin = copied.source  # Edits to a tool's copy are no new place to update from.
+        elif not (replace or is_same_source(current.source, origin) or current.files == digests_of(package.files)):
+            raise Conflict(
+                "A skill called {skill} is already installed from {source}, and this one differs. "
+                "Use {option}, or give this one another name in its SKILL.md.",
+                option=flag("--replace"),
+                skill=package.name,
+                source=current.source["source"],
+                name="source",
+            )
+    return add_version(call, package, origin)
+
+
+def _version_copied_to(library: Library, name: str, source: dict[str, str]) -> SkillVersion | None:
+    """The version that we wrote there, if the source is a tool's copy."""
+    folder = real_path(Path(source["source"], source["which"]))
+    copies = library.copies(name).items()
+    return next((library.version(name, number) for path, number in copies if real_path(Path(path)) == folder), None)
 
 
 @operation("skill.update", Effect.WRITE, person_only=True, lock="manual")
 def update(call: Call, name: SkillName) -> Versioned:
     """Fetch a skill again from where it last came, and keep what has changed as a new version."""
     library = Library(call.home, Plan())
-    latest = library.versions(library.require(name))[-1]
+    current = library.version(library.require(name))
+    # A later version may be another skill of this name, from which the user has gone back.
+    latest = [row for row in library.versions(current.name) if is_same_source(row.source, current.source)][-1]
     package, source = fetch(call, **latest.source)
     if package.name != latest.name:
         raise Conflict("Its source now holds a skill called {skill}. Install that one instead.", skill=package.name)
     updated = add_version(call, package, source)
     if updated.version == updated.previous:
         call.notice("{skill} has not changed at its source.", skill=latest.name)
+    elif updated.version < current.number:
+        call.notice(
+            "Its source still has version {number}, so that is current again. Version {previous} is kept.",
+            number=updated.version,
+            previous=current.number,
+        )
     return updated
 
 
@@ -80,6 +113,7 @@ def revert(
 
 
 def add_version(call: Call, package: Package, source: dict[str, str]) -> Versioned:
+    call.notices.extend(package.gaps)
     files = digests_of(package.files)
     whole = digest(to_json([files, sorted(p for p, file in package.files.items() if file.is_executable)]).encode())
     with planning(call) as plan:

@@ -3,6 +3,7 @@
 import io
 import zipfile
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,6 +55,12 @@ class SkillVersion(Table):
                 archive.writestr(member, file.content, zipfile.ZIP_DEFLATED)
         home.folder(SKILLS_FOLDER)
         write_atomically(self.archive(home), packed.getvalue())
+
+    def executables(self, home: Home) -> list[str]:
+        """None are known if the archive is damaged, which `read_files` reports."""
+        with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(self.archive(home)) as archive:
+            return [member.filename for member in archive.infolist() if member.external_attr >> 16 & 0o100]
+        return []
 
     def read_files(self, home: Home) -> dict[str, SkillFile]:
         try:

@@ -12,12 +12,15 @@ from memhub.configs.draft import decode
 from memhub.configs.markdown import front_matter_fields
 from memhub.core.errors import InvalidInput, unknown
 from memhub.core.redaction import mask_secrets
+from memhub.core.text import Text
+from memhub.extensions.skills.gaps import DEPENDENCIES, find_gaps
 from memhub.extensions.skills.models import SkillFile
 from memhub.store.labels import shorten
 
 MANIFEST = "SKILL.md"
 MAX_FILES, MAX_BYTES = 1000, 25 * 1024 * 1024
-LITTER = frozenset({".git", "__macosx", ".ds_store", "thumbs.db", "__pycache__", "node_modules", ".venv"})
+_NEVER_NEEDED = frozenset({".git", "__macosx", ".ds_store", "thumbs.db", "__pycache__"})
+LITTER = _NEVER_NEEDED | DEPENDENCIES
 _UNSAFE_PART = re.compile(
     r"""[\x00-\x1f\x7f\ud800-\udfff<>:"|?*\\] | [. ]$ | ^$ | ^git~\d+$
     | ^(?:con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[\d¹²³])\ *(?:\.|$)""",
@@ -28,32 +31,43 @@ _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.{0,16000}?)\n---[ \t]*(?:\n|$)", re
 
 
 class Member(NamedTuple):
+    # A folder's ends in a slash.
     path: str
     size: int
     is_regular: bool
-    is_executable: bool
+    # None where the source keeps no modes, as on Windows.
+    is_executable: bool | None
     read: Callable[[], bytes]
+
+    def file(self) -> SkillFile:
+        content = self.read()
+        return SkillFile(content, content.startswith(b"#!") if self.is_executable is None else self.is_executable)
 
 
 class Package(NamedTuple):
     name: str
     description: str
     files: dict[str, SkillFile]
+    # What it had at its source and lacks here, for the user to know.
+    gaps: tuple[Text, ...] = ()
 
 
 def read_package(members: list[Member], which: str) -> Package:
     """`which` picks among several skills, by its folder's path or name."""
-    members = [member for member in members if not is_litter(member.path)]
+    listed = {member.path for member in members if _NEVER_NEEDED.isdisjoint(member.path.lower().split("/"))}
+    members = [member for member in members if not is_litter(member.path) and not member.path.endswith("/")]
     prefix = _choose_root(members, which.replace("\\", "/").strip("/"))
     chosen = [m._replace(path=m.path.removeprefix(prefix)) for m in members if m.path.startswith(prefix)]
     chosen = [m._replace(path=MANIFEST) if m.path.lower() == MANIFEST.lower() else m for m in chosen]
     if len(chosen) > MAX_FILES or sum(member.size for member in chosen) > MAX_BYTES:
         raise InvalidInput("A skill may have {files} files and 25 MB at most, and this one is larger.", files=MAX_FILES)
     _require_portable(chosen)
-    files = {member.path: SkillFile(member.read(), member.is_executable) for member in chosen}
+    files = {member.path: member.file() for member in chosen}
     # Some tools miss the front matter behind a byte-order mark.
     files[MANIFEST] = SkillFile(files[MANIFEST].content.removeprefix(codecs.BOM_UTF8))
-    return Package(*read_manifest(files[MANIFEST].content), files)
+    inside = {path for path in listed if path.startswith(prefix)}
+    not_taken = [path.removeprefix(prefix) for path in inside - {prefix} - {member.path for member in members}]
+    return Package(*read_manifest(files[MANIFEST].content), files, tuple(find_gaps(files, not_taken, listed - inside)))
 
 
 def read_manifest(content: bytes) -> tuple[str, str]:

@@ -13,6 +13,7 @@ from pathlib import Path
 from memhub.core.call import Call
 from memhub.core.errors import InvalidInput, NotFound, Unavailable
 from memhub.extensions.skills.package import LITTER, MANIFEST, Member, Package, read_package, require_safe_path
+from memhub.projects.addresses import normalise_remote
 from memhub.system.git import failure_cause, finish_git, start_git
 
 _GIT_URL = re.compile(r"(?:https?|ssh|git|file)://[^\s-].*|\w[\w.-]*@\w[\w.-]*:\S+")
@@ -20,6 +21,7 @@ _GITHUB_PAGE = re.compile(r"(https://github\.com/[^/]+/[^/]+)/(?:tree|blob)/([^/
 _CREDENTIALS = re.compile(r"(?<=://)[^/@\s]*:[^/\s]*@|(?<=https://)[^/\s]*@|(?<=http://)[^/\s]*@|\?\S*")
 _MAX_LISTED = 50_000
 _GIT_SECONDS = 120
+_MADE_ON_WINDOWS = 0
 
 
 def fetch(call: Call, source: str, which: str, ref: str) -> tuple[Package, dict[str, str]]:
@@ -44,9 +46,18 @@ def fetch(call: Call, source: str, which: str, ref: str) -> tuple[Package, dict[
     return package, {"source": str(path), "which": which, "ref": ""}
 
 
+def is_same_source(first: dict[str, str], second: dict[str, str]) -> bool:
+    """Whether two sets of `fetch`'s arguments lead to one skill, on whichever branch."""
+    places = {normalise_remote(each["source"]) or each["source"].rstrip("/") for each in (first, second)}
+    # A skill's folder may be given by its path, by its name, or not at all.
+    short, long = sorted((each["which"].replace("\\", "/").strip("/") for each in (first, second)), key=len)
+    return len(places) == 1 and (not short or f"/{long}".endswith(f"/{short}"))
+
+
 def _folder_members(root: Path) -> Iterator[Member]:
     listed = 0
     for folder, folders, files in os.walk(root):
+        yield from (_folder(Path(folder, name).relative_to(root).as_posix()) for name in folders)
         folders[:] = [name for name in folders if name.lower() not in LITTER]
         if (listed := listed + len(folders) + len(files)) > _MAX_LISTED:
             raise _too_many_files()
@@ -54,9 +65,13 @@ def _folder_members(root: Path) -> Iterator[Member]:
             status = path.lstat()
             is_junction = getattr(status, "st_reparse_tag", 0) == getattr(stat, "IO_REPARSE_TAG_MOUNT_POINT", None)
             if is_junction or not stat.S_ISDIR(status.st_mode):
-                is_executable = os.name != "nt" and bool(status.st_mode & 0o100)
+                is_executable = None if os.name == "nt" else bool(status.st_mode & 0o100)
                 name = path.relative_to(root).as_posix()
                 yield Member(name, status.st_size, stat.S_ISREG(status.st_mode), is_executable, path.read_bytes)
+
+
+def _folder(path: str) -> Member:
+    return Member(f"{path}/", 0, False, False, bytes)
 
 
 def _from_zip(path: Path, which: str) -> Package:
@@ -87,11 +102,14 @@ def _zip_members(archive: zipfile.ZipFile) -> Iterator[Member]:
 
     for info in archive.infolist():
         name = info.filename.replace("\\", "/").removeprefix("./")  # Windows PowerShell writes backslashes.
-        if name and not name.endswith("/"):
+        if name.endswith("/"):
+            yield _folder(name[:-1])
+        elif name:
             require_safe_path(name)
             mode = info.external_attr >> 16
             is_regular = stat.S_IFMT(mode) in (0, stat.S_IFREG)
-            yield Member(name, info.file_size, is_regular, bool(mode & 0o100), partial(read, info))
+            is_executable = bool(mode & 0o100) if mode and info.create_system != _MADE_ON_WINDOWS else None
+            yield Member(name, info.file_size, is_regular, is_executable, partial(read, info))
 
 
 def _from_git(call: Call, url: str, which: str, ref: str) -> Package:
