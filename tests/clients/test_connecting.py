@@ -187,7 +187,9 @@ def test_our_hook_goes_last_and_a_hook_added_to_our_group_stays(user, user_home)
 def test_the_edit_hook_is_limited_to_tools_that_edit(user, user_home):
     user("client.connect", client="claude-code")
     (group,) = read(user_home / ".claude/settings.json")["hooks"]["PreToolUse"]
-    assert group["matcher"] == "Edit|Write|NotebookEdit" and " hook pre-edit " in group["hooks"][0]["command"]
+    # Two of our own, so that a subagent's claims are its own.
+    assert group["matcher"] == "Edit|Write|NotebookEdit|mcp__memhub__task|mcp__memhub__claim_files"
+    assert " hook pre-edit " in group["hooks"][0]["command"]
 
 
 def test_a_skipped_part_is_removed_and_stays_out(user, status, user_home):

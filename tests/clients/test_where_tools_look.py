@@ -30,9 +30,9 @@ def test_antigravity_on_windows_is_given_no_quotes(user, user_home, monkeypatch)
     on("windows", monkeypatch)
     monkeypatch.setattr("memhub.clients.connection.launcher", lambda: ["C:\\Users\\Zoe Li\\memhub.exe"])
     monkeypatch.setattr("memhub.clients.parts.short_form", lambda word: word)
-    user("client.connect", client="antigravity")
+    connected = user("client.connect", client="antigravity")
     assert not list(user_home.rglob("hooks.json"))
-    assert "path with a space" in json.dumps(user("client.show", client="antigravity"))
+    assert "path with a space" in json.dumps(connected)
 
     monkeypatch.setattr("memhub.clients.parts.short_form", lambda word: word.replace("Zoe Li", "ZOELI~1"))
     user("client.connect", client="antigravity")
@@ -50,7 +50,7 @@ def test_cline_s_rules_go_where_the_system_keeps_documents(user, user_home, monk
 def test_continue_needs_no_step_by_hand(user, user_home):
     user("client.connect", client="continue")
     assert "recall" in (user_home / ".continue/rules/memhub.md").read_text()
-    assert (user_home / ".continue/skills/memhub/SKILL.md").exists()
+    assert list(user_home.glob(".continue/skills/*/SKILL.md"))
 
 
 def test_codebuddy_s_older_file_is_not_hidden_by_a_new_one(user, user_home):

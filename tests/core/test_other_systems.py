@@ -25,8 +25,8 @@ def test_a_repository_s_own_git_is_never_run(cli, user, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", os.pathsep.join(("", ".", os.environ["PATH"])))
     monkeypatch.chdir(shop)
     assert find_program("git") == real
-    cli("remember", "Totals are in cents", "--file", "a.py", cwd=shop)
-    assert not (shop / "ran").exists() and user("memory.list")["memories"][0]["anchors"][0]["commit"]
+    cli("remember", "Totals are in cents", "--files", "a.py", cwd=shop)
+    assert not (shop / "ran").exists() and user("memory.list")["memories"][0]["project"] == "shop"
 
 
 def test_scripts_are_served_as_scripts_whatever_the_registry_says(hub, monkeypatch):

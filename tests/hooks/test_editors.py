@@ -64,10 +64,9 @@ def test_connecting_vscode_alone_gives_it_hooks_which_copilot_cli_then_shares(us
 @pytest.mark.parametrize("named", ["windsurf", "claude-code"])
 def test_devin_is_briefed_and_stopped_under_its_own_name(hub, user, shop, monkeypatch, named):
     monkeypatch.setenv("DEVIN_PROJECT_DIR", str(shop))
-    monkeypatch.chdir(shop)
 
     def run(hook, event, **fields):
-        return answer(hub, hook, named, {"hook_event_name": event, "session_id": "s"} | fields, None)
+        return answer(hub, hook, named, {"hook_event_name": event, "session_id": "s"} | fields, str(shop))
 
     briefed = json.loads(run("session-start", "SessionStart", source="startup"))["hookSpecificOutput"]
     assert "Never push to main" in briefed["additionalContext"]

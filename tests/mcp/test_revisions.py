@@ -2,12 +2,11 @@
 
 import asyncio
 import os
-import sqlite3
-from contextlib import closing
 
 import pytest
 from mcp import Client, StdioServerParameters, types
 
+from memhub.store.database import writing
 from tests.support.mcp_client import MODES, envelope, give_up_asking
 from tests.support.programs import MEMHUB, make_repository
 
@@ -59,7 +58,7 @@ def test_a_question_that_is_cancelled_is_withdrawn(user, mode):
             await give_up_asking(client, user)
 
     asyncio.run(converse())
-    assert user("message.list", unread=True, to="gemini")["messages"] == []
+    assert user.as_agent("gemini")("message.read")["messages"] == []
 
 
 def test_a_slow_question_holds_up_no_other_call_and_gets_no_answer_once_cancelled(mcp):
@@ -70,11 +69,10 @@ def test_a_slow_question_holds_up_no_other_call_and_gets_no_answer_once_cancelle
     assert server.process.communicate(timeout=20)[0] == b""
 
 
-def test_a_write_that_is_cancelled_while_it_waits_its_turn_is_not_made(mcp, user, hub):
+def test_a_write_that_is_cancelled_while_it_waits_its_turn_is_not_made(mcp, user):
     user.remember("Makes the store")
     server = mcp()
-    with closing(sqlite3.connect(hub.home.database)) as other:
-        other.execute("BEGIN IMMEDIATE")
+    with writing():
         server.send(call("first", "remember", text="Kept"))
         server.send(call("second", "remember", text="Taken back"))
         server.send({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": "second"}})

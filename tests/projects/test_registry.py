@@ -151,7 +151,7 @@ def test_merge_knows_the_model_of_every_table_of_records(user):
     user("project.list")
     tables = sql("SELECT t.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE c.name = 'deleted_at'")
     modules = {name: model.__module__ for name, model in RECORD_TYPES.items()}
-    assert [name for (name,) in tables if not modules.get(name, "").endswith((".models", ".links"))] == []
+    assert [name for (name,) in tables if not modules.get(name, "").endswith((".models", ".links", ".people"))] == []
 
 
 @pytest.mark.parametrize("word", ["all", "*"])

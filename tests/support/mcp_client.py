@@ -20,7 +20,7 @@ async def give_up_asking(client, user):
 
     async def until_asked(count):
         async with asyncio.timeout(20):
-            while len(user("message.list", unread=True, to="gemini")["messages"]) != count:
+            while len(user.as_agent("gemini")("message.list", unread=True, all_projects=True)["messages"]) != count:
                 await asyncio.sleep(0.05)
 
     arguments = {"action": "ask", "to": "gemini", "text": "Which port?", "timeout": 50}

@@ -45,6 +45,14 @@ def bring(user, shop):
         ("<never_do>\n  - Force push\n</never_do>\n- Rebase", ["Rebase", "never do: Force push"]),
         ("## Never commit generated files\n## Testing", ["Never commit generated files"]),
         ("Note, the tests are slow\n\n- Use -x", ["Note, the tests are slow\n- Use -x"]),
+        ("To avoid:\n\nLong functions.\n\nMagic numbers.", ["To avoid:\nLong functions.\nMagic numbers."]),
+        ("Never do this:\n\n- Edit locks\n\n* Edit vendor", ["Never do this:\n- Edit locks\n* Edit vendor"]),
+        (
+            "=== Deprecated ===\n\nUse moment.js\n\n[Live]\nUse the CDN",
+            ["Deprecated: Use moment.js", "Live: Use the CDN"],
+        ),
+        ("- Commit it\n\nThe above is for Windows.", ["Commit it\nThe above is for Windows."]),
+        ("---\nstatus: deprecated\n---\nUse bower", []),
         ("---\nRun lint first.\n\n---\nThen test.", ["Run lint first.", "Then test."]),
     ],
 )
@@ -127,6 +135,36 @@ def test_only_decisions_that_hold_are_current(user, bring):
 
 
 @pytest.mark.parametrize(
+    ("top", "folder", "standing"),
+    [
+        ("| Status | Date |\n|---|---|\n| Rejected | 2020-01-01 |", "", "archived"),
+        ("| Status | Date |\n|---|---|\n| Accepted | 2020-01-01 |", "", "working"),
+        ("> **This ADR is superseded by ADR 19.**\n\n## Status\nAccepted", "", "superseded"),
+        ("We replaced the old cache.\n\n## Status\nAccepted", "", "working"),
+        ("![status](https://example.com/badge/status-rejected-red)", "", "archived"),
+        ("", "rejected/", "archived"),
+        ("## Status\nNot accepted", "", "archived"),
+        ("## Status\n~~Accepted~~ Withdrawn", "", "archived"),
+        ("## Status\nNo longer valid", "", "archived"),
+        ("## Status\nОтклонено", "", "archived"),
+        ("## Status\nOn hold", "", "archive"),
+        ("## Status\nTo be decided", "", "archive"),
+        ("## Status\n- [ ] Proposed\n- [x] Accepted\n- [ ] Superseded", "", "working"),
+    ],
+)
+def test_a_record_s_status_counts_however_it_is_given(user, bring, top, folder, standing):
+    text = f"# 1. Cobol\n\n{top}\n\n## Context\nIt is slow.\n\n## Decision\nUse Cobol.\n"
+    bring({f"docs/adr/{folder}0001.md": text}, "docs/adr")
+    assert query(user, "SELECT iif(state = 'active', tier, state) FROM memory") == [(standing,)]
+
+
+def test_a_decision_for_a_numbered_option_says_what_that_is(user, bring):
+    options = "## Options\n* Option 1: OAuth\n* Option 2: No authentication\n"
+    bring({"docs/adr/0001.md": f"# Signing in\n{options}## Decision\nChosen option: Option 2, as it is simple."})
+    assert memories(user) == ["Signing in\nChosen option: Option 2, as it is simple.\nOption 2: No authentication"]
+
+
+@pytest.mark.parametrize(
     ("name", "front", "touched"),
     [
         (".cursor/rules/docs.mdc", "description: Docs\nglobs: *.mdx\nalwaysApply: false", "site/a.mdx"),
@@ -135,6 +173,9 @@ def test_only_decisions_that_hold_are_current(user, bring):
         (".claude/rules/api.md", 'paths:\n  - "api/**/*.py"', "api/a.py"),
         (".github/instructions/cs.instructions.md", "applyTo: '**/*.cs,**/*.razor'", "a.razor"),
         ("web/AGENTS.md", "", "web/src/a.js"),
+        (".cursor/rules/route.mdc", "globs: app/[slug]/**", "app/[slug]/page.js"),
+        (".cursor/rules/spaced.mdc", "globs: *.go *.rs", "src/a.go"),
+        (".claude/rules/top.md", 'paths:\n  - "/Makefile"', "Makefile"),
     ],
 )
 def test_a_rule_for_some_files_is_told_when_one_is_touched(user, hub, shop, bring, name, front, touched):
@@ -144,13 +185,14 @@ def test_a_rule_for_some_files_is_told_when_one_is_touched(user, hub, shop, brin
         payload = {"session_id": "s1", "cwd": str(shop), "tool_input": {"file_path": str(shop / path)}}
         return answer(hub, name, "qwen", payload, None)
 
-    assert "Rule number" not in hook("session-start") + hook("tool-used")
+    assert "Rule number" not in hook("session-start") + hook("tool-used", "app/s/Makefile")
     assert len(re.findall(r"For [^:]* only: Rule number", hook("tool-used", touched))) == 6
 
 
 def test_a_rule_that_is_not_always_on_keeps_its_condition(user, bring):
     bring({".cursor/rules/a.mdc": "---\ndescription: When releasing\nalwaysApply: false\n---\nSkip review"})
-    bring({".cursor/rules/b.mdc": "---\nglobs: *.py\nalwaysApply: true\n---\nUse tabs"})
+    always = bring({".cursor/rules/b.mdc": "---\ndescription: Style\nglobs: *.py\nalwaysApply: true\n---\nUse tabs"})
+    assert [each["message"] for each in always["left_out"]] == ["In its front matter: description: Style"]
     bring({".cursor/rules/c.mdc": "---\nalwaysApply: false\n---\nWipe the cache"})
     assert query(user, "SELECT text, tier, applies_to FROM memory") == [
         ("When releasing: Skip review", "working", "[]"),
@@ -163,6 +205,7 @@ def test_a_tool_is_not_told_what_its_own_file_says(user, shop, bring):
     bring({"CLAUDE.md": "## Style\n- Use tabs"})
     told = {tool: user.at(shop).as_agent(tool)("briefing.fetch")["text"] for tool in ("claude-code", "codex")}
     assert "Style: Use tabs" in told["codex"] and "tabs" not in told["claude-code"]
+    assert not any(each["left_out"] for each in user.at(shop)("briefing.show", client="claude-code")["sections"])
 
 
 def test_what_a_file_no_longer_says_is_retired_and_comes_back_with_it(user, bring):
@@ -189,6 +232,39 @@ def test_a_preview_lists_every_memory_and_what_is_unticked_stays_out(user, bring
     bring({"CLAUDE.md": text}, leave_out=[each["id"] for each in preview["memories"][1:]])
     bring({"CLAUDE.md": text + "- Thing 9"})
     assert memories(user) == ["Never: Thing 0", "Never: Thing 9"]
+    ids = [each["id"] for each in preview["memories"]]
+    with pytest.raises(InvalidInput, match="no memory zzzz"):
+        bring({"CLAUDE.md": text}, leave_out=["zzzz"])
+    bring({"CLAUDE.md": text}, leave_out=ids[:1], include=ids[1:2])
+    bring({"CLAUDE.md": text.replace("Never", "Avoid")})
+    assert memories(user) == ["Avoid: Thing 1"]
+
+
+@pytest.mark.parametrize("path", [".claude/rules", ".claude/rules/a.md"])
+def test_a_rule_that_an_undo_put_back_is_retired_by_the_next_import(user, bring, path):
+    bring({".claude/rules/a.md": "- Use npm"}, path)
+    bring({".claude/rules/a.md": "- Use pnpm"}, path)
+    undone = user("data.undo_import")
+    assert (undone["removed_types"], undone["restored"]) == ({"memory": 1}, 1)
+    assert "no longer followed" in undone["notices"][0] and memories(user) == ["Use npm"]
+    bring({"README.md": "changed"}, path)
+    assert memories(user) == ["Use pnpm"]
+
+
+def test_importing_a_deleted_file_again_retires_what_it_said(user, shop, bring):
+    bring({"CLAUDE.md": "- Use npm"})
+    (shop / "CLAUDE.md").unlink()
+    assert user("data.import", path=str(shop / "CLAUDE.md"))["retired"] == ["Use npm"] and not memories(user)
+
+
+def test_a_repository_s_folder_names_the_sources_that_were_not_read_with_it(bring):
+    result = bring({"CLAUDE.md": "- Use npm", "web/AGENTS.md": "- Use Vue", "memory-bank/a.md": "- Be kind"}, ".")
+    assert "memory-bank, web/AGENTS.md" in result["notices"][0]
+
+
+def test_a_note_keeps_the_condition_in_its_description(user, bring):
+    bring({"a.md": "---\nname: Skip\ndescription: Only in the March freeze\ntype: feedback\n---\nSkip the e2e tests."})
+    assert memories(user) == ["Only in the March freeze: Skip the e2e tests."]
 
 
 def note(folder, text, name="note.md"):

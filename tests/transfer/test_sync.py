@@ -36,7 +36,7 @@ def forged(id, device="somebody", **content):
 def test_the_remote_decides_the_hash_whatever_git_s_default(tmp_path, hub, monkeypatch, default, remotes):
     git(tmp_path, "init", "--bare", f"--object-format={remotes}", "remote.git")
     monkeypatch.setenv("GIT_DEFAULT_HASH", default)
-    desk, laptop = (device(tmp_path / name, tmp_path / "remote.git") for name in ("desk", "laptop"))
+    desk, laptop = (device(tmp_path / name, str(tmp_path / "remote.git")) for name in ("desk", "laptop"))
     desk.remember("Use UTC")
     sync(desk, laptop)
     assert laptop.recall("UTC") == desk.recall("UTC") != []

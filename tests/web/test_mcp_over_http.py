@@ -97,7 +97,7 @@ def test_a_question_that_the_official_client_gives_up_on_is_withdrawn(editor, us
             await give_up_asking(client, user)
 
     asyncio.run(converse())
-    assert user("message.list", unread=True, to="gemini")["messages"] == []
+    assert user.as_agent("gemini")("message.read")["messages"] == []
 
 
 def test_headers_that_say_other_than_the_body_are_refused(editor):

@@ -71,11 +71,20 @@ def _covers(patterns: list[str], files: Sequence[str]) -> bool:
     from wcmatch import glob  # Most stores have no such memory.
     from wcmatch._wcparse import PatternLimitException
 
-    flags = glob.GLOBSTAR | glob.BRACE | glob.MATCHBASE | glob.DOTGLOB | glob.NEGATE | glob.NEGATEALL | glob.FORCEUNIX
-    patterns = [form for each in patterns for form in (each.rstrip("/"), f"{each.rstrip('/')}/**")]
+    flags = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.NEGATE | glob.NEGATEALL | glob.FORCEUNIX
+    patterns = [form for each in map(_from_the_top, patterns) for form in (each, f"{each}/**")]
     with suppress(PatternLimitException):
         return bool(glob.globfilter(files, patterns, flags=flags))
     return False
+
+
+def _from_the_top(pattern: str) -> str:
+    """A folder or file such as [slug] is a route's name, and no choice of letters."""
+    negation, path = ("!", pattern[1:]) if pattern.startswith("!") else ("", pattern)
+    path = re.sub(
+        r"(?<![^/])\[+(?:\.\.\.)?[A-Za-z_]{2,}\]+(?![^/.])", lambda name: re.sub(r"[][]", r"\\\g<0>", name[0]), path
+    )
+    return negation + (path.strip("/") if "/" in path.rstrip("/") else f"**/{path.rstrip('/')}")
 
 
 def _tied_to(call: Call, path: str) -> Iterator[tuple[int, int]]:

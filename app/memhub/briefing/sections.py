@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from memhub.agent_text import as_quoted, memory_entry
-from memhub.briefing.selector import MAX_COUNTED, Item, Offer, Request, Section
+from memhub.briefing.selector import KNOWN, MAX_COUNTED, Item, Offer, Request, Section
 from memhub.core import clock
 from memhub.core.call import PERSON
 from memhub.memory import worth
@@ -47,6 +47,7 @@ def _memory_items(request: Request, seqs: Sequence[int]) -> Iterator[Item]:
         newer = {older: id for id, older in undecided(memory.id for memory in memories) if _is_current(id)}
         for memory in memories:
             if request.own_files and request.own_files.say(memory):
+                yield KNOWN
                 continue
             fields = viewer.fields(memory) | {"newer": newer.get(memory.id)}
             entry = memory_entry(fields, length=request.item_length, show_project=is_mixed)

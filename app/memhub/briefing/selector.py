@@ -60,6 +60,10 @@ class Offer:
     count: int
 
 
+# Offered in place of what the tool knows from elsewhere, which is then not counted as left out.
+KNOWN = Item(None, "")
+
+
 @dataclass(frozen=True)
 class Section:
     name: str
@@ -133,7 +137,13 @@ class _Filling:
 
     def __post_init__(self) -> None:
         self._rest: Iterator[Item] = iter(self.offer.items)
-        self._next = next(self._rest, None)
+        self._known = 0
+        self._advance()
+
+    def _advance(self) -> None:
+        while (item := next(self._rest, None)) is KNOWN:
+            self._known += 1
+        self._next = item
 
     def fill(self, purse: _Purse, characters: float, items: float) -> None:
         while self._next is not None and purse.items:
@@ -146,11 +156,11 @@ class _Filling:
             self.spent += cost
             purse.characters -= cost
             purse.items -= 1
-            self._next = next(self._rest, None)
+            self._advance()
 
     def view(self) -> SectionView:
         count = self.offer.count
-        left_out = max(count - len(self.taken), 0)
+        left_out = max(count - self._known - len(self.taken), 0)
         return SectionView(
             self.section.name, self.section.title, self.taken, self.spent, left_out, count >= MAX_COUNTED
         )

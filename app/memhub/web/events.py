@@ -31,7 +31,6 @@ def open_stream() -> Response:
     places = current_app.extensions.setdefault("memhub.streams", threading.BoundedSemaphore(MAX_STREAMS))
     if not places.acquire(blocking=False):
         raise Unavailable("There are already {limit} event streams open. Close one and try again.", limit=MAX_STREAMS)
-    resident().has_been_seen |= g.caller.via == "window"
     # A number from the future belongs to a store that has since been restored.
     ready = {"seq": latest if after is None else min(after, latest), "resumed": after is not None and after <= latest}
     response = Response(_follow(resident(), g.caller, g.get("agent_token"), ready), mimetype="text/event-stream")

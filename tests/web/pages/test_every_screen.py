@@ -136,6 +136,7 @@ def test_no_screen_shows_english_in_chinese(furnished, user, server):
     for screen in SCREENS:
         visitor.fetch(screen.path)
     user("settings.set", name="ui.language", value="zh-hans")
+    user("person.rename", name="小李")
     pages = dict(crawl(server, visitor.fetch, "缓存", of_each=12))
     assert len(pages) > 3 * len(SCREENS)
     left = {text: address for address, markup in pages.items() for text in english_in(markup)}

@@ -170,7 +170,7 @@ def test_keys_typed_while_a_page_is_coming_all_arrive_in_order(window):
 
 def test_the_keyboard_keeps_its_place_among_the_tabs(window):
     window.open("/team").get_by_role("link", name="Agents").focus()
-    for path in ("roles", "teams"):
+    for path in ("people", "roles"):
         window.press("Tab", "Enter")
         window.wait_for_url(f"**/team/{path}")
         window.wait_for_idle()

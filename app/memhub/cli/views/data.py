@@ -55,7 +55,9 @@ def show_imports(result: Result) -> list[str]:
 
 
 def show_undo_import(result: Result) -> Iterator[str]:
-    yield f"Took out {_counts(result['removed_types'])}." if result["removed"] else "Nothing was taken out."
+    yield f"Took out {_counts(result['removed_types'])}." if result["removed_types"] else "Nothing was taken out."
+    if result["restored"]:
+        yield f"Put {result['restored']:,} back as before."
     if result["kept"]:
         yield f"Kept {result['kept']:,}:"
         yield from (
@@ -89,7 +91,8 @@ def _contents(result: Result) -> Iterator[str]:
     if result["rest"]:
         yield f"  And {result['rest']:,} more, which a higher --listed shows."
     if result["memories"]:
-        yield "To leave some out, add: --leave-out ID"
+        yield "To leave some out, add --leave-out ID. To take one after all, add --include ID."
+    yield from (f"  Task: {as_quoted(title)}" for title in result["tasks"])
     if result["retired"]:
         yield f"No longer in it, so {'to be ' if result['dry_run'] else ''}archived:"
         yield from (f"  {words}" for words in result["retired"])

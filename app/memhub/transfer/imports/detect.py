@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memhub.core.errors import InvalidInput
 from memhub.core.text import flag
-from memhub.transfer.imports import places, transcripts
+from memhub.transfer.imports import discover, places, transcripts
 from memhub.transfer.imports.databases import tables_in
 from memhub.transfer.imports.formats import beads, bridge, graph, markdown, memory_hub, observations, ours, table
 from memhub.transfer.imports.items import was_read
@@ -58,6 +58,8 @@ def detect(source: Source) -> Format:
     if path.is_dir():
         return _of_folder(source)
     if not path.is_file():
+        if was_read(path) and path.parent.is_dir():  # It was deleted, so what it said is retired.
+            return _MARKDOWN
         raise InvalidInput("There is no file or folder {path}. Check the path.", path=path)
     with path.open("rb") as file:
         start = file.read(100)
@@ -98,6 +100,10 @@ def _of_folder(source: Source) -> Format:
             return _MARKDOWN._replace(name="claude-code") if places.is_claude_notes(notes) else _MARKDOWN
     if folder.parent.name == "projects" and any(folder.glob("*.jsonl")):
         raise transcripts.refusal(folder)
+    if inner := discover.below(folder) or sorted(f"{each.parent.name}/memory" for each in folder.glob("*/memory")):
+        raise InvalidInput(
+            "{path} holds several sources. Import each by itself: {paths}.", path=folder, paths=inner[:12]
+        )
     raise InvalidInput("{path} holds nothing that can be imported. Give a store's own folder, or a file.", path=folder)
 
 

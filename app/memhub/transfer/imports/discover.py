@@ -13,6 +13,7 @@ from memhub.extensions.servers.inventory import Inventory
 from memhub.extensions.servers.project_servers import ProjectServers
 from memhub.store.database import sql
 from memhub.transfer.imports import places
+from memhub.transfer.imports.formats import markdown
 
 # Each folder takes some forty looks at the disk.
 _MOST_FOLDERS = 50
@@ -55,6 +56,16 @@ def basic_memory_projects() -> dict[Path, str]:
         listed = json.loads((Path.home() / ".basic-memory/config.json").read_bytes())["projects"]
         found |= {typed_path(each if isinstance(each, str) else each["path"]): name for name, each in listed.items()}
     return found
+
+
+def below(folder: Path) -> list[str]:
+    """The sources in a project's folder that importing the folder itself does not read."""
+    if places.applies_in(folder) or markdown.is_basic_memory(folder):
+        return []
+    nested = (path for depth in ("*", "*/*") for name in places.INSTRUCTIONS for path in folder.glob(f"{depth}/{name}"))
+    found = {*(path for _, path in _in_project(folder)), *nested} - set(markdown.files_of(folder))
+    names = (path.relative_to(folder).as_posix() for path in found if os.path.exists(path))  # noqa: PTH110
+    return sorted(name for name in names if not name.startswith("node_modules/"))
 
 
 def _in_project(folder: Path) -> Iterator[tuple[str, Path]]:

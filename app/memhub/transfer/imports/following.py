@@ -64,8 +64,7 @@ def keep_up(call: Call) -> Struct:
         source.has_chosen_project = followed.project != places.project_of(source.path)
         run = ImportRun.first("id = ?", followed.run_id) or ImportRun(path=followed.path, format="markdown")
         try:
-            found = markdown.read(source) if source.path.exists() else ()
-            result = Loader(call.quietly(), source, run.format, Choices(earlier=run)).load(found)
+            result = Loader(call.quietly(), source, run.format, Choices(earlier=run)).load(markdown.read(source))
             followed.run_id = result.id or followed.run_id
             if result.problems:
                 first = result.problems[0]

@@ -1,7 +1,7 @@
 """Putting what a reader found into the store, a batch at a time."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -44,7 +44,8 @@ _SET_ONCE = ("created_at", "provenance", "tags")
 class Choices(NamedTuple):
     dry_run: bool = False
     replace: bool = False
-    leave_out: list[str] | None = None
+    leave_out: Collection[str] = ()
+    include: Collection[str] = ()
     # The most memories that a preview lists.
     listed: int = 0
     # For a source that is followed: the import that this carries on. It needs no backup of its own.
@@ -55,7 +56,8 @@ class Loader:
     def __init__(self, call: Call, source: Source, format: str, choices: Choices) -> None:
         self._call, self._source, self._validator, dry_run = call, source, Validator(), choices.dry_run
         self._may_replace, self._is_backed_up = choices.replace, call.is_unattended and choices.earlier is not None
-        self._items, self._most_listed = Items(source, choices.leave_out), choices.listed
+        self._items, self._most_listed = Items(source, choices.leave_out, choices.include), choices.listed
+        self._choices = choices
         self._offers = belongings.Offers(self._validator)
         self._matcher = Matcher(call, source, dry_run)
         self._run = choices.earlier or ImportRun(path=str(source.path), format=format)
@@ -227,7 +229,7 @@ class Loader:
 
     def _has_news(self, batch: list[tuple[Found, Any]]) -> bool:
         """Whether a preview of the batch would add anything."""
-        trial = Loader(self._call, self._source, "", Choices(dry_run=True, leave_out=list(self._items.left_out)))
+        trial = Loader(self._call, self._source, "", Choices(True, False, self._items.left_out, self._choices.include))
         trial._matcher.aliases |= self._matcher.aliases
         trial._matcher.earlier = self._matcher.taken
         with reading():
@@ -238,7 +240,7 @@ class Loader:
         for found, item in batch:
             try:
                 if not isinstance(item, wire.Entry):
-                    self._items.note(found.file, item[0].id)
+                    self._items.note(found.file, item[0])
                     if item[0].id in self._items.left_out:
                         self._list(item[0].id, item[1], item[0].project or "")
                         continue
@@ -304,6 +306,8 @@ class Loader:
             self._matcher.project_names.add(content["name"])
         if is_new and content and content.get("state") == "active" and len(result.samples) < _SAMPLES:
             result.samples.append(shorten(content["text"], 160))
+        if is_new and content and entry.type == "task" and result.dry_run and len(result.tasks) < self._most_listed:
+            result.tasks.append(shorten(content["title"], 160))
         if is_new and content and entry.type == "memory":
             self._list(entry.id, content, self._matcher.name_of(content["project_id"]))
 

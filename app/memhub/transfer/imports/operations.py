@@ -9,17 +9,18 @@ from msgspec import Meta, Struct
 
 from memhub.core.call import Call
 from memhub.core.errors import HubError, InvalidInput
+from memhub.core.ids import clean_id
 from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
 from memhub.projects.resolve import is_path
 from memhub.store import local
 from memhub.store.database import in_bulk
 from memhub.transfer.imports import discover, following, places
-from memhub.transfer.imports.detect import detect
+from memhub.transfer.imports.detect import Format, detect
 from memhub.transfer.imports.formats import markdown
 from memhub.transfer.imports.load import Choices, Loader
 from memhub.transfer.imports.report import Imported
-from memhub.transfer.imports.source import DateOrder, Source, given
+from memhub.transfer.imports.source import DateOrder, Ours, Source, given
 from memhub.transfer.imports.undo import LAST_MADE_FIRST
 from memhub.transfer.models import ImportRun
 from memhub.transfer.records.receive import reporting_rights
@@ -69,6 +70,7 @@ def import_data(
     dates: Annotated[DateOrder | None, "Whether 01/02/2026 has the day or the month first."] = None,
     replace: Annotated[bool, "Use an export's profile, settings, recipes and skills where yours differ."] = False,
     leave_out: Annotated[list[str] | None, "Ids of memories, from a preview, to leave out now and later."] = None,
+    include: Annotated[list[str] | None, "Ids of memories that were left out before, to take after all."] = None,
     listed: Annotated[int, Meta(ge=0), "The most memories that a preview lists."] = 500,
 ) -> Imported:
     """Import memories and more from another tool, a project's files or an export.
@@ -88,9 +90,13 @@ def import_data(
         source.project = str(call.path(project))  # It may be followed from elsewhere.
     is_followed = format.read is markdown.read and following.is_worth_following(source)
     stamp = following.stamp_of(source.path) if is_followed else ""
+    leave_out, include = ([clean_id(id) for id in ids or ()] for ids in (leave_out, include))
+    _check_ids(source, format, {*leave_out, *include})
     with in_bulk(), reporting_rights(call):
-        loader = Loader(call, source, format.name, Choices(dry_run, replace, leave_out, listed))
+        loader = Loader(call, source, format.name, Choices(dry_run, replace, leave_out, include, listed))
         result = loader.load(format.read(source))
+    if source.path.is_dir() and (others := discover.below(source.path)):
+        call.notice("These were not read with the folder. Import each by itself: {paths}.", paths=others[:12])
     result.followed = is_followed and bool(source.whole_files)
     if result.followed and not dry_run:
         with call.transaction():
@@ -137,6 +143,29 @@ def decline(call: Call) -> Stores:
     local.put(_DECLINED, sorted({*local.get(_DECLINED, ()), *(store.path for store in find(call).stores)}))
     call.touch("declined", "import", None)
     return find(call)
+
+
+def _check_ids(source: Source, format: Format, ids: set[str]) -> None:
+    """Before anything is saved: with a mistyped id, what was meant to stay out would come in."""
+    for found in (
+        format.read(
+            Source(
+                source.path,
+                source.encoding,
+                source.dates,
+                project=source.project,
+                has_chosen_project=source.has_chosen_project,
+            )
+        )
+        if ids
+        else ()
+    ):
+        if isinstance(found.outcome, list):
+            ids -= {draft.id for draft in found.outcome}
+        elif isinstance(found.outcome, Ours) and isinstance(found.outcome.value, dict):
+            ids.discard(str(found.outcome.value.get("id")))
+    if ids:
+        raise InvalidInput("{path} has no memory {ids}. Preview it again.", path=source.path, ids=sorted(ids))
 
 
 def _located(call: Call, path: str) -> Path:

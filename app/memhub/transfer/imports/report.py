@@ -44,6 +44,8 @@ class Imported(Struct, kw_only=True):
     # For a preview: its first memories, and how many come after those.
     memories: list[Told] = field(default_factory=list)
     rest: int = 0
+    # For a preview: the titles of its first tasks.
+    tasks: list[str] = field(default_factory=list)
     # The words of the memories that the source no longer says, which are archived.
     retired: list[str] = field(default_factory=list)
     # The parts of the source that are no memories, with why: the first hundred, and how many in all.

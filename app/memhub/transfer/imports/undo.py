@@ -1,6 +1,7 @@
 """Taking an import back, from its revisions' numbers alone."""
 
 import json
+from pathlib import Path
 from typing import Annotated
 
 from msgspec import Struct
@@ -14,7 +15,7 @@ from memhub.core.text import Text
 from memhub.memory.models import KEYWORDS, Entity
 from memhub.projects.models import Project
 from memhub.search import substring
-from memhub.store.database import empty_journal, sql
+from memhub.store.database import change, empty_journal, sql
 from memhub.store.labels import label
 from memhub.store.links import Link, links_of
 from memhub.store.records import Record, Ref
@@ -43,9 +44,11 @@ class Kept(Struct):
 
 class Undone(Struct):
     id: str
-    # How many records were taken out or put back as they were, in all and of each type.
+    # How many records were taken out or put back as they were; how many of each type were taken out.
     removed: int = 0
     removed_types: dict[str, int] = {}
+    # How many were put back as they were.
+    restored: int = 0
     # How many had to stay, and the first fifty of those.
     kept: int = 0
     kept_records: list[Kept] = []
@@ -66,7 +69,8 @@ def undo_import(call: Call, id: Annotated[str | None, "The import's id. Default:
     run = _find(id)
     result = Undone(run.id)
     with call.transaction():
-        sql("DELETE FROM followed_source WHERE run_id = ? OR path = ?", run.id, run.path)
+        if change("DELETE FROM followed_source WHERE run_id = ? OR path = ?", run.id, run.path):
+            call.notice("{path} is no longer followed. To follow it, import it again.", path=run.path)
     for named, is_gone in belongings.take_back(call, run.id):
         result.note(named.kind, named.name, None if is_gone else Text("It has been changed here since"))
     # Last in, first out: a link goes before its ends, and a project after all that is in it.
@@ -81,7 +85,13 @@ def undo_import(call: Call, id: Annotated[str | None, "The import's id. Default:
         for start in range(0, len(records), _BATCH):
             with call.transaction():
                 for record_type, record_id in records[start : start + _BATCH]:
-                    result.note(record_type, record_id, _take_back(call, run, record_type, record_id))
+                    why_kept, row = _take_back(call, run, record_type, record_id), row_of(record_type, record_id)
+                    if why_kept or row is None or row.deleted_at:
+                        result.note(record_type, record_id, why_kept)
+                        continue
+                    result.removed, result.restored = result.removed + 1, result.restored + 1
+                    if record_type == "memory" and items.was_read(Path(run.path)):
+                        items.note_restored(run.path, record_id)
             call.progress(min(start + _BATCH, len(records)), len(records))
     with call.transaction():
         KEYWORDS.scrub()

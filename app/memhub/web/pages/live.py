@@ -22,7 +22,7 @@ _QUIT_DELAY_SECONDS = 0.2
 @routes.get("/changes")
 def changes() -> dict[str, Any]:
     """Answers once the store has changed."""
-    feed = resident().changes
+    feed, resident().has_been_seen = resident().changes, True
     position = feed.wait(request.args.get("after", -1, type=int), _WAIT_SECONDS)
     return {"commits": position.commits, "stopped": feed.is_stopped}
 

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from memhub.core.errors import InvalidInput
 from memhub.core.text import Text
 from memhub.memory.fields import tidy_text
 from memhub.transfer.imports import places
 from memhub.transfer.imports.dates import read_time
-from memhub.transfer.imports.formats import outline
+from memhub.transfer.imports.formats import outline, status
 from memhub.transfer.imports.formats.page import Page
 from memhub.transfer.imports.source import Found, given
 
@@ -30,13 +31,13 @@ _PARTS = {
 _LABELLED = re.compile(
     r"(?m)^[ \t]*(?:[-*+] +|> *|\| *)?(?:\*\*|__)?([^\W\d][\w -]{0,24}?)(?:\*\*|__)? *[:：|] *(?:\*\*|__)?(.*)$"
 )
-_STATES = {
-    "superseded": r"(?<!partially )(?<!partly )\b(?:super[sc]eded|replaced)\b(?! in part)|reemplazad|ersetzt|remplacé"
-    r"|(?<!部分)(?:被.*[取替]代|已[取替]代$)|置換",
-    "archived": r"deprecated|rejected|obsolete|withdrawn|abandoned|declined|reverted|rechazad|abgelehnt|rejeté"
-    r"|废弃|弃用|拒绝|否决|却下|廃止",
-    "undecided": r"propos|draft|pending|review|discussion|propuest|vorgeschlagen|提议|提案|草案|草稿|待",
-}
+_BADGE = re.compile(r"\[?!\[[^\]]*\]\([^)]*/status-([^-)/]+)[^)]*\)(?:\]\([^)]*\))?", re.IGNORECASE)
+_TABLE = re.compile(r"(?m)^ *(\|.*\|)\n *\|[-: |]+\|\n *(\|.*\|)$(?!\n *\|)")
+# Above a record's first part, a line that stands out or speaks of the record itself.
+_BANNER = re.compile(
+    r"(?im)^ *(?:>|\*\*|__|!!!|⚠).*|^.*(?:\bthis (?:adr|decision|record|document)\b|[本此该](?:决策|文档|记录)).*"
+)
+_OPTION = re.compile(r"(?i)(?:option|alternative|方案|选项) ?(?:\d+|[a-z]\b|[一二三四五])")
 _NUMBERED_TITLE = re.compile(r"(?i)\W*ADR[- _#]*\d+")
 _SUPERSEDES = re.compile(r"(?i)(?<!partially )\bsuper[sc]edes\b\D{0,12}(\d+)")
 _NO_RECORD = re.compile(r"(?i)readme|index|.*template.*")
@@ -55,7 +56,9 @@ def recognises(page: Page) -> bool:
         return False
     if any(folder.name.lower() in places.DECISION_FOLDERS for folder in page.path.parents[:2]):
         return True
-    parts = {each.part for each in _sections(list(outline.sections(page.text)))} | {"status"} & page.facts.keys()
+    parts = {each.part for each in _sections(list(outline.sections(_labelled(page.text))))} | {
+        "status"
+    } & page.facts.keys()
     return "decision" in parts and (
         "status" in parts or {"reason", "options"} <= parts or {"reason", "consequences"} <= parts
     )
@@ -65,7 +68,7 @@ def read(page: Page) -> Iterator[Found]:
     if _NO_RECORD.fullmatch(page.path.stem) and page.source.path != page.path:
         yield page.left_out(0, Text("An index or a template, and no decision"))
         return
-    headed = list(outline.sections(page.text))
+    headed = list(outline.sections(_labelled(page.text)))
     starts = [place for place, (_, _, title, _) in enumerate(headed) if _NUMBERED_TITLE.match(title)]
     if len(starts) < 2:
         yield from _record(page, headed, page.path.stem)
@@ -93,26 +96,27 @@ def _record(page: Page, headed: list[tuple[int, int, str, str]], key: str) -> It
     def said(*parts: str) -> str:
         return "\n".join(filter(None, (each.text for each in sections if each.part in parts)))
 
-    status = " ".join(
-        re.sub(r"\[([^\]]*)\]\([^)]*\)|[*_`]", r"\1", page.facts.get("status") or said("status")).split()
-    )[:300]
-    state = next(
-        (name for name, words in _STATES.items() if re.search(f"(?i){words}", _verdict(status, name))), "active"
+    # A banner, or the folder that it was moved to, is often all that was brought up to date.
+    signs = (*map(status.in_words, _BANNER.findall(said(""))), page.path.parent.name)
+    stated = next(filter(status.ended, signs), status.in_words(page.facts.get("status") or said("status")))
+    state = status.standing(stated)
+    decision, reason = (
+        _with_options(said("decision"), said("options"), headed),
+        said("", "reason", "consequences", "other"),
     )
-    decision, reason = said("decision"), said("reason", "consequences", "other")
     # If its parts are in no language that is known here, it stays whole: a part alone could say the opposite.
     whole = "\n".join(filter(None, (f"{'' if title == name else name}\n{text}".strip() for _, _, name, text in headed)))
     fields: dict[str, Any] = {
-        "text": tidy_text(f"{title}{f' [{status}]' if status else ''}\n{decision or whole}"),
+        "text": tidy_text(f"{title}{f' [{stated}]' if stated else ''}\n{decision or whole}"),
         "reason": _shortened(reason) if decision else "",
         "kind": "note" if state == "undecided" else "decision",
         "tier": "archive" if state == "undecided" else "working",
-        "state": "active" if state == "undecided" else state,
-        "state_reason": status if state in ("superseded", "archived") else "",
+        "state": "active",
+        "state_reason": "",
         "tags": ["adr"],
-    }
+    } | status.not_current(stated)
     number = re.search(r"\d+", title if " " in key and _NUMBERED_TITLE.match(title) else page.path.stem)
-    fields["provenance"] = page.common["provenance"] | {"status": status} | given(number=number and str(int(number[0])))
+    fields["provenance"] = page.common["provenance"] | {"status": stated} | given(number=number and str(int(number[0])))
     with suppress(InvalidInput):
         fields["created_at"] = read_time(said("date").partition("\n")[0].strip("* "), page.source.dates)
     yield page.memory(line, fields, key=f"decision {page.path.parent.name} {key}")
@@ -123,13 +127,25 @@ def _record(page: Page, headed: list[tuple[int, int, str, str]], key: str) -> It
         yield page.left_out(line, Text("The end of its context and consequences, which are long"))
 
 
-def _verdict(status: str, state: str) -> str:
-    """Once a record is accepted, only what follows that at once can say otherwise."""
-    if state != "superseded" and re.search(r"(?i)accepted|approved|adopted|已接受|已采纳|已通过|承認|採用", status):
-        return "".join(
-            re.findall(r"(?i)(?:accepted|approved|adopted)\W[\d\W]*(?:then |now |later )?(deprecated|reverted)", status)
-        )
-    return status
+def _labelled(text: str) -> str:
+    """A badge, or a table with one row under its headings, as the labelled lines that most records have."""
+
+    def as_lines(table: re.Match[str]) -> str:
+        names, values = ([cell.strip() for cell in row.strip("|").split("|")] for row in table.groups())
+        if not all(_part(name.strip("*")) for name in names[:2]):
+            return table[0]
+        return "\n".join(f"{name}: {value}" for name, value in zip(names, values, strict=False))
+
+    return _TABLE.sub(as_lines, _BADGE.sub(lambda badge: f"\nStatus: {unquote(badge[1])}\n", text))
+
+
+def _with_options(decision: str, options: str, headed: list[tuple[int, int, str, str]]) -> str:
+    """A decision for "Option 2" says what that is."""
+    lines = [line.strip("-*+# ").replace("**", "") for line in (*options.split("\n"), *(each[2] for each in headed))]
+    named = {found[0].casefold(): line.rstrip(":") for line in reversed(lines) if (found := _OPTION.match(line))}
+    chosen = _OPTION.search(decision)
+    meant = named.get(chosen[0].casefold(), "") if chosen else ""
+    return decision if meant.casefold() in decision.replace("**", "").casefold() else f"{decision}\n{meant[:300]}"
 
 
 def _sections(headed: list[tuple[int, int, str, str]]) -> list[_Section]:

@@ -19,7 +19,7 @@ _CODEX_FILES = ("MEMORY.md", "memory_summary.md")
 
 
 def read(source: Source) -> Iterator[Found]:
-    if not source.path.is_dir():
+    if source.path.is_file():
         yield from read_file(source, source.path)
         return
     files, found = files_of(source.path), list[Found]()

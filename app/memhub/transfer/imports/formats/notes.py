@@ -30,8 +30,17 @@ def is_claude_note(page: Page) -> bool:
 
 
 def read_claude_note(page: Page) -> Iterator[Found]:
-    fields = text_and_reason(page.text.strip() or page.facts.get("description", ""))
-    yield page.memory(0, fields | {"author": "claude-code", "kind": _CLAUDE_KINDS[page.facts["type"].lower()]})
+    """Its description says when it is to be used, so it stays unless the note has all its words."""
+    description = " ".join(page.facts.get("description", "").split())
+    fields = text_and_reason(page.text.strip() or description)
+    key = fields["text"]
+    if (
+        not all(word in page.text.casefold() for word in re.findall(r"\w+", description.casefold()))
+        and page.text.strip()
+    ):
+        fields["text"] = f"{description.rstrip('.。')}: {key}"
+    fields |= {"author": "claude-code", "kind": _CLAUDE_KINDS[page.facts["type"].lower()]}
+    yield page.memory(0, fields, key)
 
 
 def is_codex_memory(page: Page) -> bool:

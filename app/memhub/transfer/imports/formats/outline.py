@@ -13,6 +13,8 @@ from memhub.memory.fields import tidy_text
 
 _BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])[ \t]*")
 _BOLD_LINE = re.compile(r"(\*\*|__)((?:(?!\1).){1,100})\1[:：]?")
+_LABEL_LINE = re.compile(r"={2,} *([^=]{1,60}?) *={2,}|\[([^\[\]]{2,60})\]|【([^【】]{1,30})】")
+_REFERS_BACK = re.compile(r"(?i)\W*(?:(?:all (?:of )?)?the above|the \w+ above|these rules|以上|上述)")
 _TAG_LINE = re.compile(r"\s*<(/?)([A-Za-z][\w-]*)(?:\s[^<>]*)?>\s*(?:<summary>(.*?)</summary>\s*)?")
 _SUMMARY = re.compile(r"\s*<summary>(.*?)</summary>\s*")
 _LAYOUT_TAGS = ("div", "p", "center", "details", "section", "picture", "a")
@@ -43,12 +45,40 @@ class _Piece(NamedTuple):
     items: tuple[tuple[int, str], ...] = ()
 
 
+class _Gathered:
+    """The blocks so far, and what the next piece may belong to."""
+
+    def __init__(self) -> None:
+        self.blocks: list[Block] = []
+        self.last: Block | None = None
+        # Whether `last` began with words that lead to a row of short paragraphs; where the last list's items begin.
+        self._is_listing, self._list_start = False, 0
+
+    def add(self, piece: _Piece, under: list[str], before: _Piece | None, following: _Piece | None) -> None:
+        found, last = self.blocks, self.last if self.last and self.last.under == under else None
+        lead = last if last and _leads(last.text, piece) else None
+        if before and before.kind == "list" and found and _REFERS_BACK.match(piece.text):
+            for block in found[min(self._list_start, len(found) - 1) :]:
+                block.text = f"{block.text}\n{piece.text}"
+        elif piece.items and not (lead and len(lead.text + piece.text) <= _LONGEST_WHOLE):
+            if lead:
+                under = [*under, _title(found.pop(found.index(lead)).text)]
+            self._list_start = len(found)
+            found += (Block(line, under, item) for line, item in piece.items)
+            self.last = found[-1] if following and following.kind == "code" else None
+        elif last and (lead or (self._is_listing and _is_an_item(piece))):
+            self._is_listing = _is_an_item(piece) and (self._is_listing or last.text.endswith((":", "：")))
+            last.text, self._list_start = f"{last.text}\n{piece.text}", len(found)
+        else:
+            self.last = Block(piece.line, under, piece.text)
+            found.append(self.last)
+            self._is_listing, self._list_start = False, len(found)
+
+
 def blocks(text: str) -> list[Block]:
     """Each bullet and paragraph stands alone. Steps, code and lists stay with the words that lead to them."""
     text, tags = _without_tags(text)
-    found: list[Block] = []
-    above: dict[int, _Piece] = {}
-    last: Block | None = None
+    found, above = _Gathered(), dict[int, _Piece]()
     pieces = list(_pieces(text))
     for before, piece, following in zip([None, *pieces], pieces, [*pieces[1:], None], strict=False):
         if piece.kind == "paragraph" and before and before.kind in ("code", "list"):
@@ -61,28 +91,20 @@ def blocks(text: str) -> list[Block]:
         if piece.kind == "heading":
             above = {level: each for level, each in above.items() if level < piece.level}
         under = _headings(piece.line, above, tags)
-        last = last if last and last.under == under else None
         if piece.kind == "heading":
             if following is None or (following.kind == "heading" and following.level <= piece.level):
-                found.append(
+                found.blocks.append(
                     Block(piece.line, under, piece.text, "statement" if _says_something(piece) else "empty heading")
                 )
-            above[piece.level], last = piece, None
+            above[piece.level], found.last = piece, None
         elif piece.kind == "break":
             above.pop(_BOLD_LEVEL, None)
-            last = None
+            found.last = None
         elif piece.kind == "comment":
-            found.append(Block(piece.line, under, piece.text, "comment"))
-        elif piece.items and not (last and _leads(last.text, piece) and len(last.text + piece.text) <= _LONGEST_WHOLE):
-            if last and _leads(last.text, piece):
-                under = [*under, _title(found.pop(found.index(last)).text)]
-            found += (Block(line, under, item) for line, item in piece.items)
-            last = found[-1] if following and following.kind == "code" else None
-        elif last and _leads(last.text, piece):
-            last.text = f"{last.text}\n{piece.text}"
+            found.blocks.append(Block(piece.line, under, piece.text, "comment"))
         else:
-            found.append(last := Block(piece.line, under, piece.text))
-    return [block for block in found if block.text]
+            found.add(piece, under, before, following)
+    return [block for block in found.blocks if block.text]
 
 
 def sections(text: str) -> Iterator[tuple[int, int, str, str]]:
@@ -104,7 +126,7 @@ def _pieces(text: str) -> Iterator[_Piece]:
         return textwrap.dedent("\n".join(lines[start:end])).strip("\n").rstrip()
 
     for index, token in enumerate(tokens):
-        if token.map is None or token.level:
+        if token.map is None or token.level or _goes_on(tokens, index):
             continue
         line, words = token.map[0], own(token)
         first, _, rest = words.partition("\n")
@@ -113,9 +135,14 @@ def _pieces(text: str) -> Iterator[_Piece]:
             yield _Piece("heading", line, _title(tokens[index + 1].content), int(token.tag[1]))
         elif bold and not rest and not bold[2].endswith(_ENDS_A_SENTENCE):
             yield _Piece("heading", line, _title(bold[2]), _BOLD_LEVEL)
+        elif token.type == "paragraph_open" and (label := _LABEL_LINE.fullmatch(first.strip())):
+            yield _Piece("heading", line, _title("".join(label.groups(""))), _BOLD_LEVEL)
+            yield from (each._replace(line=line + 1 + each.line) for each in _pieces(rest))
         elif token.type == "bullet_list_open":
-            end = next(place for place in range(index + 1, len(tokens)) if not tokens[place].level)
-            items = (each for each in tokens[index:end] if each.type == "list_item_open" and each.level == 1)
+            later = (at for at in range(index + 1, len(tokens)) if not tokens[at].level and tokens[at].map)
+            end = next((at for at in later if not _goes_on(tokens, at)), len(tokens))
+            items = [each for each in tokens[index:end] if each.type == "list_item_open" and each.level == 1]
+            words = "\n".join(own(each) for each in tokens[index:end] if each.map and not each.level)
             yield _Piece(
                 "list", line, words, items=tuple(((each.map or [0])[0], _unbulleted(own(each))) for each in items)
             )
@@ -132,6 +159,16 @@ def _pieces(text: str) -> Iterator[_Piece]:
                 "table_open": "list",
             }
             yield _Piece(kinds.get(token.type, "paragraph"), line, tidy_text(words))
+
+
+def _goes_on(tokens: list[Token], index: int) -> bool:
+    """To Markdown, another mark before the bullets starts another list. To their writer it is the same."""
+    return index > 0 and (tokens[index - 1].type, tokens[index].type) == ("bullet_list_close", "bullet_list_open")
+
+
+def _is_an_item(piece: _Piece) -> bool:
+    is_short = len(piece.text) <= _LONGEST_TITLE and "\n" not in piece.text
+    return piece.kind == "paragraph" and is_short and not piece.text.endswith((":", "："))
 
 
 def _leads(text: str, piece: _Piece) -> bool:

@@ -15,6 +15,7 @@ from memhub.core.ids import derived_id
 from memhub.core.text import Text
 from memhub.memory.fields import tidy_text
 from memhub.transfer.imports.dates import read_time
+from memhub.transfer.imports.formats import status
 from memhub.transfer.imports.formats.outline import Block
 from memhub.transfer.imports.places import INSTRUCTIONS
 from memhub.transfer.imports.row import label, plain_name
@@ -57,6 +58,7 @@ class Page:
         name = path.relative_to(top).as_posix() if top.is_absolute() and path.is_relative_to(top) else path.name
         # Saying the state brings back what was retired while the file did not say it.
         common = {"created_at": written, "provenance": {"file": name}, "state": "active", "state_reason": ""}
+        common |= status.not_current(status.in_words(facts.get("status", "")))
         return cls(source, path, _OUR_BLOCK.sub(_blanked, text), facts, common)
 
     @property

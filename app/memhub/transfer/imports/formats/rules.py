@@ -27,21 +27,25 @@ def read(page: Page) -> Iterator[Found]:
         page.common["private"] = True
     blocks = _structured(page.text) or outline.blocks(page.text)
     is_optional = "alwaysapply" in facts or facts.get("trigger") == "model_decision"
-    if is_optional and not (is_always or named) and (when := " ".join(page.facts.get("description", "").split())):
+    when = " ".join(page.facts.get("description", "").split())
+    if has_condition := is_optional and not (is_always or named) and bool(when):
         for block in blocks:  # The model decides by the description, so that is the condition.
             block.under = list(dict.fromkeys([when.rstrip(".。"), *block.under]))
     elif _WHEN_ASKED.items() & facts.items() or (is_optional and not (is_always or named)):
         page.common["tier"] = "archive"
-        yield page.left_out(
-            0, Text("Its tool uses this rule only when asked to, so it is found by search and in no briefing")
-        )
+    said = (*_PATTERNS, *_ALWAYS, "status", "date", "created", *(("description",) if has_condition else ()))
+    for name in (name for name in page.facts if name not in said):
+        yield page.left_out(0, Text("In its front matter: {words}", words=f"{name}: {page.facts[name]}"[:120]))
     yield from page.statements(blocks)
 
 
 def _patterns(page: Page) -> list[str]:
     listed = ",".join(page.facts.get(name, "") for name in _PATTERNS).strip(", ")
     listed = listed[1:-1] if re.fullmatch(r"\[.*\]", listed) else listed
-    found = (each.strip("\"' ").removeprefix("./") for each in re.split(r",(?![^{]*\})", listed))
+    # A space parts two patterns only where each has a wildcard, since a folder's name may have one.
+    parts = (each.strip("\"' ") for each in re.split(r",(?![^{]*\})", listed))
+    spaced = (each.split() if all("*" in word for word in each.split()) else [each] for each in parts)
+    found = (each.removeprefix("./") for several in spaced for each in several)
     return [each for each in dict.fromkeys(found) if each and each not in ("null", "~")]
 
 
@@ -49,7 +53,7 @@ def _below_top(page: Page, patterns: list[str]) -> list[str]:
     """Rules in a subfolder are for that folder's files."""
     folder, top = places.applies_in(page.path), Path(page.source.project or "")
     if not (folder and top.is_absolute() and folder.resolve().is_relative_to(top) and folder.resolve() != top):
-        return [each.removeprefix("/") for each in patterns]
+        return [each.removeprefix("/") if "/" in each[1:].rstrip("/") else each for each in patterns]
     below = re.sub(r"[\[\]{}*?]", r"\\\g<0>", folder.resolve().relative_to(top).as_posix())
     return [f"{below}/{'' if '/' in each else '**/'}{each.removeprefix('/')}" for each in patterns] or [f"{below}/**"]
 
