@@ -16,9 +16,9 @@ from memhub.automation.workflows.recipes import load
 from memhub.collab.models import STATUSES
 from memhub.collab.tasks.fail import Failure
 from memhub.memory.feedback import Verdict
-from memhub.memory.lifecycle import RESEMBLES
 from memhub.memory.links import ABOUT, RELATIONS
 from memhub.memory.models import KINDS, State, Tier
+from memhub.memory.replacing import RESEMBLES
 from memhub.policy.rules import PACKS
 from memhub.store.migrations.first.collaboration import STOCK_ROLES
 from memhub.store.migrations.second.roles import READ_ONLY_DESCRIPTION

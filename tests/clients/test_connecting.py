@@ -346,7 +346,7 @@ def test_connecting_all_says_each_thing_once(cli, user_home):
         (user_home / folder).mkdir()
     assert cli("client", "connect-all", "--dry-run").stdout.count("Nothing was changed") == 1
     said = cli("client", "connect-all").stdout
-    assert (said.count("## Shared memory"), said.count("above, under Cursor")) == (1, 2)
+    assert (said.count("## Shared memory"), said.count("above, under Cursor")) == (1, 1)
 
 
 def test_kiro_gets_its_hooks_in_one_list(user, user_home):

@@ -106,3 +106,27 @@ def test_revert_refuses_a_later_edit_and_an_unknown_revision(user):
     with pytest.raises(NotFound):
         user("memory.revert", id=id, to="nothing")
     assert user("memory.show", id=id)["text"] == "Three"
+
+
+def test_forgetting_the_middle_of_a_line_of_replacements_closes_the_gap(user):
+    first = user.remember("Use npm")
+    second = user.remember("Use yarn", replaces=[first])
+    third = user.remember("Use pnpm", replaces=[second])
+    user("memory.forget", ids=[second])
+    shown = user("memory.show", id=first)
+    assert (shown["state"], [link["id"] for link in shown["links"]]) == ("superseded", [third])
+
+
+def test_undoing_a_restore_puts_it_back_under_its_successor(user):
+    old = user.remember("Use npm")
+    new = user.remember("Use pnpm", replaces=[old])
+    user("memory.undo", changes=user("memory.restore", ids=[old])["undo"])
+    shown = user("memory.show", id=old)
+    assert (shown["state"], [link["id"] for link in shown["links"]]) == ("superseded", [new])
+
+
+def test_a_move_that_one_memory_cannot_make_moves_none(user):
+    id = user.remember("Use npm", project="shop")
+    with pytest.raises(NotFound):
+        user("memory.move", ids=[id, "zzzzzzzzzz"], move_to="blog")
+    assert user("memory.show", id=id)["project"] == "shop"

@@ -10,12 +10,12 @@ from msgspec import Struct
 from memhub.backups.operations import find_backup, newest_good
 from memhub.backups.turn_back import TurningBack
 from memhub.core.call import Call
-from memhub.core.errors import CannotWrite, NotFound
+from memhub.core.errors import CannotWrite, Conflict, NotFound
 from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
 from memhub.store import backup_order, local, replacement
 from memhub.store import restore as restoring
-from memhub.store.backup_files import SCHEDULED, back_up, list_backups
+from memhub.store.backup_files import SCHEDULED, back_up, find_fault, list_backups
 from memhub.store.database import CANNOT_WRITE, sql
 from memhub.transfer.record_types import RECORD_TYPES
 
@@ -32,6 +32,11 @@ class Restored(Struct):
     set_aside: str | None
 
 
+class Afresh(Struct):
+    # Where the damaged store now is.
+    set_aside: str
+
+
 @operation("backup.restore", Effect.DESTROY, person_only=True, lock="manual")
 def restore(call: Call, name: Name = None) -> Restored:
     """Go back to a backup, on every device. Tools may stay open.
@@ -40,6 +45,25 @@ def restore(call: Call, name: Name = None) -> Restored:
     backed up first or, if it is damaged, set aside.
     """
     path = find_backup(call, name) if name else _to_recover(call)
+    previous, set_aside = _put_in_place(call, path)
+    _note_restored(call, path)
+    if sql("SELECT 1 FROM remote").fetchone():
+        call.notice("The next sync brings back what your remotes have that was added after this backup.")
+    if not previous and sql("SELECT 1 FROM token UNION SELECT 1 FROM remote").fetchone():
+        call.notice("Tokens and remotes come from the backup. If you have removed one since, check that it is gone.")
+    return Restored(path.stem, previous.stem if previous else None, str(set_aside) if set_aside else None)
+
+
+@operation("backup.start_afresh", Effect.DESTROY, person_only=True, lock="manual")
+def start_afresh(call: Call) -> Afresh:
+    """Set a damaged store aside and begin with an empty one. What can still be read of it goes to the trash."""
+    if not (call.home.database.exists() and find_fault(call.home.database)):
+        raise Conflict("The store is not damaged, so there is nothing to mend.")
+    with restoring.empty_store(call.home) as empty:
+        return Afresh(str(_put_in_place(call, empty).set_aside))
+
+
+def _put_in_place(call: Call, path: Path) -> restoring.Replaced:
     with suppress(CannotWrite):
         replacement.settle(call.home)
 
@@ -50,17 +74,12 @@ def restore(call: Call, name: Name = None) -> Restored:
         else:
             turning.salvage()
 
-    previous, set_aside = restoring.restore(call.home, path, reconcile)
-    _note_restored(call, path)
+    replaced = restoring.restore(call.home, path, reconcile)
     with call.transaction():
         call.touch("restored", "backup", None)
         for record_type in RECORD_TYPES:
             local.note_erased(record_type)
-    if sql("SELECT 1 FROM remote").fetchone():
-        call.notice("The next sync brings back what your remotes have that was added after this backup.")
-    if not previous and sql("SELECT 1 FROM token UNION SELECT 1 FROM remote").fetchone():
-        call.notice("Tokens and remotes come from the backup. If you have removed one since, check that it is gone.")
-    return Restored(path.stem, previous.stem if previous else None, str(set_aside) if set_aside else None)
+    return replaced
 
 
 def _to_recover(call: Call) -> Path:
@@ -73,7 +92,7 @@ def _to_recover(call: Call) -> Path:
             name=rejected.path.stem,
         )
     raise NotFound(
-        "There is no good backup in {path}. Give a backup's file, or move the store aside and sync or import.",
+        "There is no good backup in {path}. Give a backup's file, or run 'memhub backup start-afresh'.",
         path=call.home.backups,
     )
 

@@ -12,17 +12,23 @@ from memhub.briefing.show import compose
 from memhub.core import clock
 from memhub.core.call import Call, Scope
 from memhub.core.errors import InvalidInput
+from memhub.core.limits import MAX_TEXT_BYTES
 from memhub.core.operation import AllProjects, Deleted, Effect, operation
 from memhub.memory import filters
+from memhub.memory.browse import list_memories
 from memhub.memory.lifecycle import find_all
 from memhub.memory.models import CURRENT
 from memhub.memory.recall import recall
+from memhub.memory.replacing import SUPERSEDES
 from memhub.projects.models import GLOBAL, project_names
 from memhub.store import people, trash
 from memhub.store.database import reading, sql
 from memhub.store.labels import shorten
 
 _BUDGET = 20_000
+# With no strong match.
+_NEAREST = 10
+_LENGTHS = (8000, 4000, 2000, 1400, 1000, 700, 500, 350, 200)
 PackId = Annotated[str, "The pack's id, or the start of it."]
 
 
@@ -54,7 +60,7 @@ def add(
     tags: filters.TagsFilter = None,
     linked_to: filters.LinkedTo = None,
     ids: Annotated[list[str] | None, "Take these memories, first."] = None,
-    limit: Annotated[int, Meta(ge=1, le=100), "The most that a query, tags or a link may add."] = 10,
+    limit: Annotated[int, Meta(ge=1, le=500), "The most that a query, tags or a link may add."] = 100,
 ) -> Pack:
     """Save a pack of memories. With nothing to choose by, it takes those of the present briefing."""
     title = shorten(title, 200)
@@ -62,11 +68,10 @@ def add(
         raise InvalidInput("The title is empty. Say what the pack is for.")
     chosen = [memory.id for memory in find_all(ids or [])]
     if query or tags or linked_to:
-        project = None if call.scope.is_open else call.scope.project_id or GLOBAL
-        hits = (
-            call.quietly().within(project).run(recall, query or "", tags=tags, linked_to=linked_to, limit=limit).results
-        )
-        chosen += (hit.id for hit in [hit for hit in hits if hit.strength == "strong"] or hits)
+        fitting = _fitting(call, query, tags, linked_to, limit + 1)
+        chosen += fitting[:limit]
+        if len(fitting) > limit:
+            call.notice("More than {count} memories fit, and the pack holds only the first {count}.", count=limit)
     elif not chosen:
         chosen = compose(call, with_history=False).ids
     if not _current(chosen):
@@ -97,7 +102,7 @@ def show(
     *,
     budget: Annotated[Annotated[int, Meta(ge=1000, le=200_000)] | None, "The most characters. Default: 20,000."] = None,
 ) -> Pack:
-    """Show a pack as its memories are now. One that was forgotten, replaced or put away has left it."""
+    """Show a pack as its memories are now. A replaced one gives way to its successor, and one put away leaves."""
     return _worded(call, ContextPack.find(id), budget)
 
 
@@ -109,9 +114,22 @@ def delete(call: Call, id: PackId) -> Deleted:
     return Deleted([pack.id])
 
 
+def _fitting(call: Call, query: str | None, tags: list[str] | None, linked_to: str | None, most: int) -> list[str]:
+    within = call.quietly().within(None if call.scope.is_open else call.scope.project_id or GLOBAL)
+    if not query:
+        return [each.id for each in within.run(list_memories, tags=tags, linked_to=linked_to, limit=most).memories]
+    hits = within.run(recall, query, tags=tags, linked_to=linked_to, limit=min(most, 100)).results
+    return [hit.id for hit in [hit for hit in hits if hit.strength == "strong"] or hits[:_NEAREST]]
+
+
 def _current(ids: list[str]) -> list[int]:
+    """Each in its place, or what has replaced it."""
     query = (
-        f"SELECT seq FROM json_each(?) AS chosen CROSS JOIN memory ON memory.id = value WHERE {CURRENT} ORDER BY key"
+        "WITH RECURSIVE line(place, memory_id) AS (SELECT key, value FROM json_each(?) UNION "
+        "SELECT place, source_id FROM line CROSS JOIN link ON target_id = memory_id "
+        f"WHERE +relation = '{SUPERSEDES}' AND +link.deleted_at IS NULL) "
+        f"SELECT seq FROM line CROSS JOIN memory ON id = memory_id WHERE {CURRENT} GROUP BY seq ORDER BY "
+        "min(place), seq"
     )
     return [seq for (seq,) in sql(query, json.dumps(ids), clock.now())]
 
@@ -126,7 +144,11 @@ def _summary(pack: ContextPack) -> PackSummary:
 def _worded(call: Call, pack: ContextPack, budget: int | None) -> Pack:
     allowed = filters.Filter(Scope(pack.project_id, is_open=pack.project_id is None))
     seqs = _current(pack.memory_ids)
-    request = Request(call, allowed, budget or _BUDGET, limit=len(seqs))
-    section = chosen_memories("memories", "Memories", seqs)
-    selection = select(request, f"# MemHub context: {pack.title}\n{REFERENCE}", [section])
+    budget, section = budget or _BUDGET, chosen_memories("memories", "Memories", seqs)
+    # Long ones are cut only as far as it takes for all to fit.
+    for length in (MAX_TEXT_BYTES, *(each for each in _LENGTHS if each < budget)):
+        request = Request(call, allowed, budget, limit=len(seqs), cut_at=length)
+        selection = select(request, f"# MemHub context: {pack.title}\n{REFERENCE}", [section])
+        if not selection.sections[0].left_out:
+            break
     return Pack(**structs.asdict(_summary(pack)), text=selection.text, sections=selection.sections)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from memhub.agent_text import memory_entry
 from memhub.briefing.selector import Item, Request
-from memhub.memory.lifecycle import successors_of
 from memhub.memory.models import Memory
+from memhub.memory.replacing import successors_of
 from memhub.memory.views import Viewer
 from memhub.store.database import sql
 from memhub.store.records import Revision

@@ -45,11 +45,12 @@ class Request:
     own_files: OwnFiles | None = None
     # Characters beyond the budget, for a handoff that holds a conversation's brief.
     extra: int = 0
+    cut_at: int | None = None
 
     @property
     def item_length(self) -> int:
         """Where one item's text is cut."""
-        return min(max(self.budget // min(self.limit + 2, 8), 200), 2000)
+        return self.cut_at or min(max(self.budget // min(self.limit + 2, 8), 200), 2000)
 
 
 @dataclass(frozen=True)

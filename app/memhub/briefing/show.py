@@ -37,6 +37,8 @@ class Briefing(Selection):
 class Pause(Struct):
     project: str
     paused: bool
+    # False if it was so already.
+    changed: bool
 
 
 class Serving(Struct):
@@ -122,12 +124,13 @@ def _set_paused(call: Call, paused: bool) -> Pause:
     if call.scope.is_open:
         raise InvalidInput("This folder is in no project. Name one, or 'global' for all of them.")
     project_id = call.scope.project_id
+    before = hooks_paused(project_id)
     pause_hooks(project_id, paused)
     call.touch(
         N_("paused") if paused else N_("resumed"), "project" if project_id else "briefing", project_id, project_id
     )
     if local.setting("paused") and not paused:
-        call.notice("MemHub itself is paused, so hooks stay silent. Resume it in Settings, or with: memhub resume")
+        call.notice("MemHub itself is paused, so hooks stay silent. Carry on with: memhub resume")
     elif hooks_paused(project_id) != paused:
         call.notice("Hooks are still paused everywhere. Resume them for project 'global' too.")
-    return Pause(call.scope.name or GLOBAL, hooks_paused(project_id))
+    return Pause(call.scope.name or GLOBAL, hooks_paused(project_id), before != hooks_paused(project_id))

@@ -18,6 +18,7 @@ from memhub.system.certificates import trust_the_system
 SHORTCUTS = {
     "remember": "memory.remember",
     "recall": "memory.recall",
+    "list": "memory.list",
     "search": "hub.search",
     "forget": "memory.forget",
     "connect": "client.connect",
@@ -48,6 +49,7 @@ PROGRAMS = (
     "daemon",
     "vscode",
     "completion",
+    "help",
 )
 _MODULES = {"continue": "carry_on"}  # No module can have a keyword for its name.
 
@@ -74,10 +76,11 @@ class _Root(click.Group):
         raise click.UsageError(f"There is no command '{name}'.{advice}", ctx)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, names in (("Everyday", SHORTCUTS), ("By subject", DOMAINS), ("Programs", PROGRAMS)):
-            commands = {name: self.get_command(ctx, name) for name in names}
-            with formatter.section(title):
-                formatter.write_dl([(name, found.get_short_help_str(80)) for name, found in commands.items() if found])
+        from memhub.cli.commands.help import FIRST, write_commands
+
+        write_commands(ctx, formatter, "Commands", FIRST)
+        formatter.write_paragraph()
+        formatter.write_text("For every command, run 'memhub help'. For one, add --help to it.")
 
 
 @click.group("memhub", cls=_Root, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -191,7 +191,11 @@ class Hooks(Part):
     def _line(self, name: HookName, words: list[str], shell: Shell) -> str:
         if self.judges_by_status and name == "pre-edit":
             return hook_code.refusing_line(words, shell)
-        return shell_line(words, shell) + (" || true" if self.judges_by_status and shell == "posix" else self.fallback)
+        if self.fallback:  # In cmd, `echo` leaves the failure's status as it was.
+            return shell_line(words, shell) + (
+                f" || ({self.fallback}& exit 0)" if shell == "cmd" else f" || {self.fallback}"
+            )
+        return shell_line(words, shell) + (" || true" if self.judges_by_status and shell == "posix" else "")
 
     def _item(self, name: HookName, words: list[str], shell: Shell | None) -> HookItem:
         event = self.events[name]

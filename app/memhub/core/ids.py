@@ -26,6 +26,10 @@ def _spelled(data: bytes) -> str:
     return _LETTERS[first % len(_LETTERS)] + "".join(_ALPHABET[byte % 32] for byte in rest)
 
 
+def is_id(text: str) -> bool:
+    return len(text) == ID_LENGTH and text[0] in _LETTERS and not text.strip(_ALPHABET)
+
+
 def clean_id(text: str) -> str:
     """An id or prefix as people and models paste it: in brackets, padded or in capitals."""
     return text.strip().strip("[]#").strip().lower()

@@ -4,10 +4,14 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Self, TypeVar
 
+from memhub.core.ids import is_id
+
 Translate = Callable[[str], str]
 Word = TypeVar("Word", bound=str)
 # The fields of a template that hold a word of ours, not the user's, and so are translated with it.
 _OUR_WORDS = frozenset({"what", "state", "status", "cause", "expected", "advice", "feature", "decision"})
+# Those that hold a record's id, or several.
+_IDS = frozenset({"id", "ids", "old", "new", "successor", "others"})
 # Less than `str.format` takes, since a template may have come from another device.
 _FIELD = re.compile(r"\{\{|\}\}|\{(\w+)(?::(,|\.\df))?\}")
 
@@ -34,6 +38,10 @@ class Text(str):
     def from_stored(cls, stored: Mapping[str, Any]) -> Self:
         values = stored["values"].items()
         return cls(stored["template"], **{k: cls.from_stored(v) if isinstance(v, dict) else v for k, v in values})
+
+
+class RecordId(str):
+    """Given to `translate`, which may put the record's name in its place for a reader who never sees ids."""
 
 
 def N_(text: Word) -> Word:
@@ -75,8 +83,9 @@ def fill(template: str, values: Mapping[str, Any], translate: Translate = str) -
             value = text_of(value)
         if isinstance(value, Text):
             return value.worded(translate)
-        if isinstance(value, list | tuple):
-            return ", ".join(map(str, value))
+        if name in _IDS or isinstance(value, list | tuple):
+            words = map(str, value if isinstance(value, list | tuple) else [value])
+            return ", ".join(translate(RecordId(each)) if name in _IDS and is_id(each) else each for each in words)
         return (
             translate(value)
             if name in _OUR_WORDS and isinstance(value, str) and value

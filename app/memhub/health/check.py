@@ -105,9 +105,8 @@ def folder_fault(call: Call) -> Outcome | None:
 def _finding(call: Call, name: Name | Literal["folder"], outcome: Outcome) -> Finding:
     verdict, template, values = outcome
     can_fix = verdict != "ok" and values.pop("can_fix", True)
-    return Finding(
-        name, verdict, fill(call.translate(template), values), f"memhub health fix {name}" if can_fix else None
-    )
+    command = values.pop("instead", f"memhub health fix {name}")
+    return Finding(name, verdict, fill(call.translate(template), values, call.translate), command if can_fix else None)
 
 
 def _integrity(call: Call) -> Outcome:
@@ -126,21 +125,16 @@ def _integrity(call: Call) -> Outcome:
             N_("The store is damaged ({cause}). The backup of {moment} is good, and can take its place."),
             values,
         )
-    values = {"cause": fault, "path": str(call.home.database)}
-    if newest_good(call, is_rejected=True):
+    if rejected := newest_good(call, is_rejected=True):
         return (
             "failed",
-            N_(
-                "The store is damaged ({cause}), and the only good backups hold what a restore has replaced. To go "
-                "back to one all the same, choose it from 'memhub backup list' and give its name to "
-                "'memhub backup restore'."
-            ),
-            values | {"can_fix": False},
+            N_("The store is damaged ({cause}), and the only good backups hold what a restore has replaced."),
+            {"cause": fault, "instead": f"memhub backup restore {rejected.path.stem}"},
         )
     return (
         "failed",
-        N_("The store is damaged ({cause}), and there is no good backup. Move {path} aside, then sync or import."),
-        values | {"can_fix": False},
+        N_("The store is damaged ({cause}), and there is no good backup. Start afresh, then sync or import."),
+        {"cause": fault, "instead": "memhub backup start-afresh"},
     )
 
 
@@ -243,7 +237,7 @@ def _sync(call: Call) -> Outcome:
         values = {"count": count, "can_fix": False}
         return (
             "warning",
-            N_("{count} records were edited on two devices. Choose on Home, or with 'memhub sync resolve'."),
+            N_("{count} records were edited on two devices. See 'memhub sync conflicts'."),
             values,
         )
     return "ok", N_("The last sync with every remote went through."), {}

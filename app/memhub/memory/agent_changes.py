@@ -8,8 +8,9 @@ from memhub.core.call import Call
 from memhub.core.errors import NotFound
 from memhub.core.operation import Effect, Limit, operation
 from memhub.memory import fields
-from memhub.memory.lifecycle import archive, restore, successors_of
+from memhub.memory.lifecycle import archive, restore
 from memhub.memory.models import FORCE, AgentChange, Memory
+from memhub.memory.replacing import successors_of
 from memhub.memory.views import MemoryView, Viewer
 from memhub.projects.models import survivor_of
 from memhub.store import people

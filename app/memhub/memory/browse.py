@@ -3,11 +3,13 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Annotated, Any, get_args
 
 from msgspec import Meta, Struct
 
+from memhub.core import clock
 from memhub.core.call import PERSON, Call
 from memhub.core.operation import AllProjects, Effect, Limit, builtins, operation
 from memhub.memory import fields, filters
@@ -23,6 +25,7 @@ from memhub.store.database import sql
 class Page(Struct):
     memories: list[MemoryView]
     has_more: bool
+    total: int
 
 
 class FeedbackView(Struct):
@@ -62,8 +65,21 @@ def list_memories(
     allowed = filters.Filter(
         call.scope, all_projects, kind, tags, author, since, until, linked_to, entity, state, tier, pinned
     )
-    memories = newest(allowed, limit + 1, offset)
-    return Page(Viewer(call.scope, call.translate).views(memories[:limit]), has_more=len(memories) > limit)
+    memories = newest(allowed, limit, offset)
+    total = offset + len(memories) if 0 < len(memories) < limit else _total(allowed)
+    return Page(Viewer(call.scope, call.translate).views(memories), total > offset + limit, total)
+
+
+def _total(allowed: Filter) -> int:
+    if _is_narrowed(allowed):
+        condition, values = allowed.where()
+        return int(sql(f"SELECT count(*) FROM memory WHERE {condition}", *values).get)
+    states = ((value, count) for _, facet, value, count in _counts(allowed) if facet == "state")
+    return sum(count for state, count in states if allowed.state in (state, "all"))
+
+
+def _is_narrowed(allowed: Filter) -> bool:
+    return bool(allowed.conditions.keys() - {"state", "project"})
 
 
 def newest(allowed: filters.Filter, limit: int, offset: int = 0) -> list[Memory]:
@@ -115,23 +131,53 @@ class Stats(Struct):
 
 
 @operation("memory.stats", Effect.READ, scoped=True)
-def stats(call: Call, *, all_projects: AllProjects = False) -> Stats:
-    """Count memories by state, kind, tier, author, project and tag."""
+def stats(
+    call: Call,
+    *,
+    all_projects: AllProjects = False,
+    kind: filters.KindFilter = None,
+    tags: filters.TagsFilter = None,
+    author: filters.AuthorFilter = None,
+    since: filters.Since = None,
+    entity: filters.EntityFilter = None,
+    state: filters.StateFilter = "active",
+    tier: filters.TierFilter = None,
+    pinned: filters.PinnedFilter = False,
+) -> Stats:
+    """Count memories by state, kind, tier, author, project and tag. Each count heeds every filter but its own."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     names = project_names()
-    for partition, facet, value, count in _counts(Filter(call.scope, all_projects, state="expired")):
+    allowed = Filter(call.scope, all_projects, kind, tags, author, since, None, None, entity, state, tier, pinned)
+    is_plain = state == "active" and not _is_narrowed(allowed)
+    for partition, facet, value, count in _counts(allowed) if is_plain else _counts_within(allowed):
         if facet == "author" and (person_id := people.split(value)[0]):  # As the filter does, with their tools.
             value = builtins(people.shown(people.name_of(person_id, PERSON)), call.translate)
         counts[facet][value] += count
         if (facet, value) == ("state", "active"):
             counts["project"][names[partition or None]] += count
-    kinds, tiers, authors, projects, tags = (_ranked(counts[facet]) for facet in _FACETS)
-    states, tags = dict(+counts["state"]), dict(islice(tags.items(), _MAX_TAGS))
-    return Stats(counts["state"]["active"], counts["pinned"]["1"], states, kinds, tiers, authors, projects, tags)
+    kinds, tiers, authors, projects, used = (_ranked(counts[facet]) for facet in _FACETS)
+    states, used = dict(+counts["state"]), dict(islice(used.items(), _MAX_TAGS))
+    return Stats(counts["state"]["active"], counts["pinned"]["1"], states, kinds, tiers, authors, projects, used)
 
 
-def _counts(expired: Filter) -> Iterator[tuple[str, str, str, int]]:
+def _counts_within(allowed: Filter) -> Iterator[tuple[str, str, str, int]]:
+    shown_state = f"iif(state = 'active' AND expires_at <= '{clock.now()}', 'expired', state)"
+    for facet, column, source, others in (
+        ("state", shown_state, "memory", replace(allowed, state="all")),
+        ("kind", "kind", "memory", replace(allowed, kind=None)),
+        ("tier", "tier", "memory", replace(allowed, tier=None)),
+        ("author", "author", "memory", replace(allowed, author=None)),
+        ("pinned", "pinned", "memory", replace(allowed, pinned=False)),
+        ("tag", "tag.value", "memory, json_each(memory.tags) tag", replace(allowed, tags=None)),
+    ):
+        condition, values = others.where()
+        query = f"SELECT project_id, {column}, count(*) FROM {source} WHERE {condition} GROUP BY 1, 2"
+        yield from ((partition_name(id), facet, str(value), count) for id, value, count in sql(query, *values))
+
+
+def _counts(allowed: Filter) -> Iterator[tuple[str, str, str, int]]:
     """Triggers keep `memory_count` in step with every write. Expiry is no write, so it is made up for here."""
+    expired = replace(allowed, state="expired")
     partitions = expired.partition_names
     for row in sql("SELECT * FROM memory_count WHERE (facet, value) != ('state', 'forgotten')"):
         if partitions is None or row[0] in partitions:

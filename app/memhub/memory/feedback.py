@@ -10,11 +10,10 @@ from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.operation import AllProjects, Effect, Limit, operation
 from memhub.memory import fields
-from memhub.memory.anchors import Staleness, make_anchors
+from memhub.memory.anchors import Staleness
 from memhub.memory.filters import Filter
 from memhub.memory.models import DOUBTS, Feedback, Memory
 from memhub.memory.views import MemoryView, Viewer
-from memhub.projects.models import project_root
 from memhub.store.database import sql
 
 Verdict = Literal["helpful", "irrelevant", "misleading", "outdated", "none"]
@@ -85,8 +84,7 @@ def stale(
 def confirm(call: Call, id: fields.MemoryId) -> MemoryView:
     """Say that a memory is still true. It is tied to its files as they are now, and reports against it are cleared."""
     seen = Memory.find(id)
-    root = project_root(seen.project_id, call.scope)
-    anchors = make_anchors([anchor["path"] for anchor in seen.anchors], root, None)[0] if root else seen.anchors
+    anchors = Staleness(call.scope, call.translate).renewed(seen)
     with call.transaction():
         memory = Memory.find(seen.id)
         memory.require_revision(seen.revision)

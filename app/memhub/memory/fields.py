@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta
 
@@ -15,7 +15,10 @@ MAX_LABEL_LENGTH = 64
 
 MemoryId = Annotated[str, "The memory's id, or the start of it."]
 KeepOriginal = Annotated[bool, "Keep the text and reason as typed, though they look like a secret. For a person only."]
-MemoryIds = Annotated[list[str], Meta(min_length=1, max_length=1000), "The memories' ids, or the starts of them."]
+MOST_AT_ONCE = 1000
+MemoryIds = Annotated[
+    list[str], Meta(min_length=1, max_length=MOST_AT_ONCE), "The memories' ids, or the starts of them."
+]
 Reason = Annotated[str | None, "Why it is so."]
 Kind = Annotated[str | None, f"What it is: {', '.join(KINDS)}, or a word of your own."]
 Tags = Annotated[list[str] | None, "Labels to find it by."]
@@ -54,3 +57,9 @@ def tidy_tags(tags: Iterable[str]) -> list[str]:
 
 
 Private = Annotated[bool | None, "Keep it from your team, if the project is shared. Default: only a preference is."]
+
+
+def editable(content: dict[str, Any]) -> dict[str, Any]:
+    """The part of a revision that going back to it brings back."""
+    names = ("text", "reason", "kind", "tags", "entity", "anchors", "expires_at", "tier", "project_id")
+    return {name: content[name] for name in names} | {"applies_to": content.get("applies_to", [])}

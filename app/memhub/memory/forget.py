@@ -20,6 +20,7 @@ from memhub.memory.entities import find_entity
 from memhub.memory.lifecycle import find_all
 from memhub.memory.models import KEYWORDS, Entity, Memory
 from memhub.memory.recover import bring_back, from_trash
+from memhub.memory.replacing import lose_successor
 from memhub.memory.views import Memories, Viewer
 from memhub.store import trash
 from memhub.store.database import empty_journal, sql
@@ -73,6 +74,8 @@ def forget(
         trash.delete(call, memory, trash.EMPTIED if memory.id in emptied else "forgot")
         if entity and is_unused(entity):
             entity.erase(call, quiet=True)
+    for memory in memories:
+        lose_successor(call, memory)
     KEYWORDS.scrub()
     result = Forgotten([memory.id for memory in memories], undo, trashed=not is_user)
     if is_user:

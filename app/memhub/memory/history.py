@@ -37,6 +37,8 @@ class RevisionView(Struct):
     author: str
     created_at: str
     changes: list[Change]
+    # Whether `memory revert` to it would change anything.
+    differs: bool
 
 
 class History(Struct):
@@ -70,6 +72,7 @@ def history(call: Call, id: fields.MemoryId) -> History:
                 people.shown(revision.author),
                 revision.created_at,
                 changes,
+                bool(revision.content and fields.editable(revision.content) != fields.editable(memory.content())),
             )
         )
     return History(memory.id, views[::-1])

@@ -10,8 +10,8 @@ from memhub.core.ids import ID_LENGTH, clean_id
 from memhub.core.operation import AllProjects, Effect, operation
 from memhub.memory.entities import find_entity
 from memhub.memory.filters import Filter
-from memhub.memory.lifecycle import SUPERSEDES, replace
 from memhub.memory.models import Entity, Memory
+from memhub.memory.replacing import SUPERSEDES, replace
 from memhub.store import links, people
 from memhub.store.database import sql
 from memhub.store.labels import find_ref, label

@@ -11,8 +11,8 @@ from memhub.core.errors import HubError
 from memhub.core.operation import Effect, operation
 from memhub.memory import fields, similar, worth
 from memhub.memory.filters import Filter
-from memhub.memory.lifecycle import pair_up
 from memhub.memory.models import KEYWORDS, Memory
+from memhub.memory.replacing import pair_up
 from memhub.memory.views import MemoryView, Viewer
 from memhub.search import model
 from memhub.search.vectors import pack

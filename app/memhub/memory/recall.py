@@ -19,8 +19,8 @@ from memhub.core.terms import is_all_stop_words
 from memhub.events import MemoriesSeen, NothingRecalled, publish
 from memhub.memory import filters, worth
 from memhub.memory.browse import newest
-from memhub.memory.lifecycle import successors_of
 from memhub.memory.models import KEYWORDS, VECTORS, Memory
+from memhub.memory.replacing import successors_of
 from memhub.memory.similar import undecided
 from memhub.memory.views import MemoryView, Viewer
 from memhub.search import model as loaded

@@ -5,6 +5,7 @@ from memhub.core.ids import derived_id
 from memhub.memory.entities import ensure_entity
 from memhub.memory.feedback import tally
 from memhub.memory.models import Feedback, Memory
+from memhub.memory.replacing import regain_successor
 from memhub.projects.models import Project, survivor_of
 from memhub.store import trash
 from memhub.store.trash import Copy, TrashItem
@@ -29,6 +30,7 @@ def bring_back(call: Call, copies: list[Copy]) -> Memory:
         if copy["type"] == Feedback.record_type() and is_new:
             Feedback(id=id, **copy["content"] | {"memory_id": memory.id}).commit(call, "rated", quiet=True)
     tally(memory)
+    regain_successor(call, memory)
     return memory
 
 

@@ -10,17 +10,20 @@ from memhub.core.call import Call, Scope
 from memhub.core.errors import Conflict, InvalidInput, Refused, unknown
 from memhub.core.operation import Effect, RevisionRead, operation
 from memhub.memory import fields
-from memhub.memory.anchors import make_anchors
+from memhub.memory.anchors import Staleness, make_anchors, moved_anchors
+from memhub.memory.changed import Changed, changed
 from memhub.memory.entities import ensure_entity
-from memhub.memory.lifecycle import replace
+from memhub.memory.lifecycle import find_all
 from memhub.memory.models import CURRENT, UNMASKED, Memory, Tier, default_tier, fingerprint
 from memhub.memory.nearest import MOST_SHOWN, compare
+from memhub.memory.replacing import replace
 from memhub.memory.similar import Gist, judge_again, note_resemblance
 from memhub.memory.views import MemoryView, Viewer
 from memhub.projects.checkouts import note_repeated
 from memhub.projects.models import UNFILED, project_root, survivor_of
 from memhub.projects.resolve import ProjectRef, identify_named, identify_project, is_named
 from memhub.store import people
+from memhub.store.records import latest_revision
 
 # A preference that was saved as something else is no more the team's for that.
 _ABOUT_ONESELF = re.compile(
@@ -28,7 +31,6 @@ _ABOUT_ONESELF = re.compile(
     r"|(?:the )?user (?:prefers|likes|dislikes))\b|回答我|回复我|[跟和与]我(?:说|对话|交流)|叫我"
     r"|我(?:更|不)?(?:喜欢|偏好|习惯)|用户(?:喜欢|偏好)"
 )
-_EDITABLE = ("text", "reason", "kind", "tags", "entity", "anchors", "expires_at", "tier", "project_id")
 
 
 class Saved(MemoryView, kw_only=True):
@@ -123,7 +125,7 @@ def supersede(
         kind=fields.tidy_label(kind or "") or old.kind,
         tags=old.tags if tags is None else fields.tidy_tags(tags),
         entity=old.entity,
-        anchors=_anchors(call, [anchor["path"] for anchor in old.anchors], old.project_id),
+        anchors=Staleness(call.scope if call.scope.root else _caller_scope(call), str).renewed(old),
         tier=old.tier,
         applies_to=old.applies_to,
         provenance=_with_mark({}, keep_original),
@@ -175,16 +177,46 @@ def edit(
         memory.require_revision(revision)
         if destination:
             changes["project_id"] = destination.register(call).project_id
-        _check_sharing(call, memory, changes)
+        _complete(call, memory, changes)
         if keep_original:
             changes["provenance"] = _with_mark(memory.provenance, keep_original)
-        if "kind" in changes and memory.tier == default_tier(memory.kind):
-            changes.setdefault("tier", default_tier(changes["kind"]))
         project_before = memory.project_id
         edited = _revise(call, memory, changes)
     if edited.project_id != project_before and edited.state == "active":
         compare(call, edited.id)
     return edited
+
+
+@operation("memory.move", Effect.WRITE, lock="manual")
+def move(
+    call: Call,
+    ids: fields.MemoryIds,
+    *,
+    move_to: Annotated[str | None, "The project to move them to, or 'global'."] = None,
+    kind: fields.Kind = None,
+    tier: Annotated[Tier | None, "How prominent they are in briefings."] = None,
+) -> Changed:
+    """Give memories another project, kind or tier: all of them, or none.
+
+    One that the project has already, word for word, gives way to the one that is there.
+    """
+    destination = _destination(call, move_to) if move_to else None
+    wanted = {name: value for name, value in (("kind", fields.tidy_label(kind or "")), ("tier", tier)) if value}
+    with call.transaction():
+        start, memories, repeats = latest_revision(), find_all(ids), 0
+        moving = {"project_id": destination.register(call).project_id} if destination else {}
+        for memory in memories:
+            changes: dict[str, Any] = wanted | moving
+            _complete(call, memory, changes)
+            moved = Memory(id=memory.id, **memory.content() | changes)
+            if memory.state == "active" and (twin := _duplicate(moved)) and twin.reason == moved.reason:
+                replace(call, memory, twin)
+                repeats += 1
+            else:
+                _revise(call, memory, changes)
+        if repeats:
+            call.notice("{count} of them were there already, and gave way to those.", count=repeats)
+        return changed(call, memories, start)
 
 
 @operation("memory.revert", Effect.WRITE)
@@ -201,7 +233,7 @@ def revert(
     contents = {each.id: each.content for each in memory.history() if each.content}
     if to not in contents:
         raise unknown("revision", to, contents)
-    changes = {name: contents[to][name] for name in _EDITABLE}
+    changes = fields.editable(contents[to])
     changes["project_id"] = survivor_of(changes["project_id"])
     if not memory.is_own:
         del changes["tier"]
@@ -214,6 +246,15 @@ def _privacy(call: Call, asked: bool | None, text: str, kind: str | None) -> boo
     if asked or (asked is False and call.caller.is_user):
         return asked
     return True if fields.tidy_label(kind or "") != "preference" and _ABOUT_ONESELF.search(text) else None
+
+
+def _complete(call: Call, memory: Memory, changes: dict[str, Any]) -> None:
+    """Add what follows from an edit."""
+    _check_sharing(call, memory, changes)
+    if "kind" in changes and memory.tier == default_tier(memory.kind):
+        changes.setdefault("tier", default_tier(changes["kind"]))
+    if (destination := changes.get("project_id", memory.project_id)) != memory.project_id:
+        changes["anchors"] = moved_anchors(changes.get("anchors", memory.anchors), memory.project_id, destination)
 
 
 def _check_sharing(call: Call, memory: Memory, changes: dict[str, Any]) -> None:

@@ -17,6 +17,7 @@ from memhub.core.operation import Effect, operation
 from memhub.memory.models import VECTORS
 from memhub.search import model as loaded
 from memhub.search.model_files import (
+    BUNDLED_MODEL,
     DEFAULT_MODEL,
     files_of,
     is_complete,
@@ -71,12 +72,13 @@ def install(
     """Fetch the search model, or take one from a folder, and use it from now on.
 
     The default is a download of 220 MB from Hugging Face, which is checked against its checksum and goes on where it
-    was cut short. It runs on this computer.
+    was cut short. It runs on this computer. One that was switched off is switched on again, with no download.
     """
     chosen, chosen_folder = local.setting("search.model"), loaded.chosen_folder(call.home)
     if if_missing and (chosen_folder is None or is_complete(chosen_folder)):
         return status(call)
-    model = _install(call, source or (chosen if is_hub_name(chosen) else DEFAULT_MODEL))
+    at_hand = _last_installed(call) if chosen_folder is None and not source else None
+    model = at_hand or _install(call, source or (chosen if is_hub_name(chosen) else DEFAULT_MODEL))
     with call.transaction():
         if model == DEFAULT_MODEL and not if_missing:
             local.remove("setting:search.model")  # So that a later default takes its place.
@@ -115,6 +117,14 @@ def _has_work(call: Call) -> bool:
     """Known without loading the model, so that an idle app need not hold it."""
     model = loaded.chosen_identity(call.home)
     return bool(model and VECTORS.waiting(model, 1))
+
+
+def _last_installed(call: Call) -> str | None:
+    """The model that was in use before search by meaning was switched off, if it is still here."""
+    installed = (each for each in (call.home.root / "models").glob("[!.]*") if is_complete(each))
+    if newest := max(installed, key=lambda folder: folder.lstat().st_mtime, default=None):
+        return newest.name.replace("--", "/")
+    return DEFAULT_MODEL if is_complete(BUNDLED_MODEL) else None
 
 
 def _install(call: Call, source: str) -> str:

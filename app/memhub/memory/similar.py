@@ -12,11 +12,11 @@ from memhub.core.errors import InvalidInput
 from memhub.core.limits import MOST_PAIRS
 from memhub.core.operation import AllProjects, Effect, operation
 from memhub.core.terms import query_terms
+from memhub.memory.changed import Changed, changed
 from memhub.memory.filters import Filter
 from memhub.memory.history import Span, changed_words
-from memhub.memory.lifecycle import RESEMBLES, pair_up, replace
 from memhub.memory.models import KEYWORDS, Memory
-from memhub.memory.undo import Changed, changed
+from memhub.memory.replacing import RESEMBLES, pair_up, replace
 from memhub.memory.views import MemoryView, Viewer
 from memhub.search.overlap import likely_neighbours, overlap
 from memhub.store import links

@@ -13,10 +13,10 @@ from memhub.core.ids import clean_id
 from memhub.core.limits import MOST_PAIRS
 from memhub.core.operation import AllProjects, Effect, operation
 from memhub.memory import feedback, similar, worth
+from memhub.memory.changed import Changed, changed
 from memhub.memory.filters import Filter
-from memhub.memory.lifecycle import pair_up, replace
 from memhub.memory.models import Memory
-from memhub.memory.undo import Changed, changed
+from memhub.memory.replacing import pair_up, replace
 from memhub.memory.views import MemoryView, Viewer
 from memhub.store.database import reading, sql
 from memhub.store.records import latest_revision

@@ -1,6 +1,5 @@
 """Taking back one action, whatever it changed in however many memories."""
 
-from collections.abc import Iterable
 from typing import Annotated, Any
 
 from msgspec import Meta
@@ -8,28 +7,11 @@ from msgspec import Meta
 from memhub.core.call import Call
 from memhub.core.errors import Conflict, InvalidInput
 from memhub.core.operation import Effect, operation
-from memhub.memory.lifecycle import part_from_successors
+from memhub.memory.changed import Changed, changed
 from memhub.memory.models import Memory, Stance
-from memhub.memory.views import Memories, Viewer
+from memhub.memory.replacing import part_from_successors, rejoin_successor
 from memhub.projects.models import survivor_of
-from memhub.store.database import sql
 from memhub.store.records import latest_revision
-
-
-class Changed(Memories):
-    # For `memory undo`: each memory that was changed, as its id, its revision before, and its revision after.
-    undo: list[str]
-
-
-def changed(call: Call, shown: Iterable[Memory], start: int) -> Changed:
-    """The result of a write that began when `start` was the latest revision."""
-    steps: dict[str, tuple[str, str]] = {}
-    query = "SELECT record_id, parent, id FROM revision WHERE seq > ? AND +record_type = 'memory' ORDER BY seq"
-    for id, parent, revision in sql(query, start):
-        if parent:
-            steps[id] = (steps[id][0] if id in steps else parent.split()[0], revision)
-    undo = [":".join((id, *revisions)) for id, revisions in steps.items()]
-    return Changed(Viewer(call.scope, call.translate).views(shown), undo)
 
 
 @operation("memory.undo", Effect.WRITE, person_only=True)
@@ -45,6 +27,8 @@ def undo(call: Call, changes: Annotated[list[str], Meta(min_length=1), "What a r
             raise Conflict("{id} has been changed since, so nothing was undone. Its history shows how.", id=id)
         if memory.state == "superseded" != content["state"]:
             part_from_successors(call, memory)
+        elif content["state"] == "superseded" != memory.state:
+            rejoin_successor(call, memory)
         if not memory.is_own:
             content |= _prominence_before(memory, content)
         for name, value in ({"private": None} | content | {"project_id": survivor_of(content["project_id"])}).items():

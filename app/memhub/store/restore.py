@@ -87,6 +87,17 @@ def rewriting(home: Home, backup: Path) -> Iterator[None]:
 
 
 @contextmanager
+def empty_store(home: Home) -> Iterator[Path]:
+    path = home.folder(home.backups.name) / f"{new_id()}.partial"
+    try:
+        with closing(connect(path)) as connection, transaction(connection):
+            migrations.apply_missing(connection)
+        yield path
+    finally:
+        path.unlink(missing_ok=True)
+
+
+@contextmanager
 def _staged(home: Home, backup: Path) -> Iterator[tuple[Path, apsw.Connection]]:
     """A copy of a backup, in this version's format."""
     staged = home.folder(home.backups.name) / f"{new_id()}.partial"

@@ -6,8 +6,8 @@ from typing import Any
 
 from memhub.core.call import Call
 from memhub.memory.entities import ensure_entity, find_entity
-from memhub.memory.lifecycle import RESEMBLES
 from memhub.memory.models import Entity, Memory
+from memhub.memory.replacing import RESEMBLES
 from memhub.store.database import sql
 from memhub.store.links import Link
 from memhub.transfer.merge_projects import join_entity

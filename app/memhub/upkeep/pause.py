@@ -4,11 +4,14 @@ from msgspec import Struct
 
 from memhub.core.call import Call
 from memhub.core.operation import Effect, operation
+from memhub.store import local
 from memhub.upkeep.settings import set_setting
 
 
 class Paused(Struct):
     paused: bool
+    # False if it was so already.
+    changed: bool
 
 
 @operation("hub.pause", Effect.WRITE, person_only=True, lock="manual")
@@ -27,4 +30,5 @@ def resume(call: Call) -> Paused:
 
 
 def _set_paused(call: Call, paused: bool) -> Paused:
-    return Paused(call.run(set_setting, "paused", paused).value)
+    before = local.setting("paused")
+    return Paused(call.run(set_setting, "paused", paused).value, before != paused)

@@ -10,6 +10,7 @@ from flask import Flask, g, request
 
 from memhub.core.paths import resource_folder
 from memhub.core.text import N_, fill
+from memhub.web.wording import for_the_window
 
 # Each setting's value, with the tag that browsers know it by and its name in its own words.
 LANGUAGES = {"en": ("en", "English"), "zh-hans": ("zh-Hans", "简体中文")}
@@ -17,18 +18,6 @@ _MONTHS = (
     *(N_("January"), N_("February"), N_("March"), N_("April"), N_("May"), N_("June"), N_("July")),
     *(N_("August"), N_("September"), N_("October"), N_("November"), N_("December")),
 )
-# What stands for each `core.text.flag`.
-_CONTROLS = {
-    "--encoding": N_("Encoding, under “If it is read wrongly” in the Import dialog"),
-    "--dates dmy or --dates mdy": N_("Dates, under “If it is read wrongly” in the Import dialog"),
-    "--project": N_("Project, in the Import dialog"),
-    "--projects": N_("Share with a team"),
-    "--force": N_("Use it anyway, under “If it is refused”"),
-    "--replace": N_("Replace a skill of the same name"),
-    "memhub backup restore": N_("Backups, in Settings"),
-    "memhub history enable": N_("History, in the sidebar"),
-    "memhub data undo-import": N_("Undo import"),
-}
 
 
 class Catalogue(NamedTuple):
@@ -38,7 +27,7 @@ class Catalogue(NamedTuple):
     for_scripts: dict[str, str]
 
     def translate(self, text: str) -> str:
-        return self.messages.gettext(_CONTROLS.get(text, text)) if text else text
+        return for_the_window(text, self.messages.gettext) if text else text
 
 
 def install(app: Flask) -> None:

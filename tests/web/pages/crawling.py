@@ -21,7 +21,7 @@ TYPED = (
 )
 # Of the rest, the value is a record or a name, and one page stands for all.
 _CHOOSES_A_VIEW = ("view", "plan", "state", "days")
-_NOT_PAGES = ("/ui/changes", "/ui/icon.svg")
+_NOT_PAGES = ("/ui/changes", "/ui/icon.svg", "/ui/seen", "/memories/ids")
 _LINK = re.compile(r'<(?:a|div)\b[^>]*? (?:href|data-load)="(/[^"#]*)')
 
 

@@ -1,3 +1,6 @@
+import pytest
+
+from memhub.core.errors import Conflict
 from tests.support.browser import HOSTILE
 from tests.support.devices import bare_repository, device, memories, query, sync
 from tests.support.programs import make_repository
@@ -115,6 +118,20 @@ def test_a_damaged_store_offers_its_backup(window, user, hub):
     window.get_by_role("button", name="Set it aside and restore the backup").click()
     window.sees("Made by you")
     assert memories(user) == ["Saved"]
+
+
+def test_a_damaged_store_with_no_backup_offers_a_fresh_start(window, user, hub):
+    user.remember("Saved")
+    query(user, "PRAGMA wal_checkpoint(TRUNCATE)")
+    (broken := hub.home.root / "broken").write_bytes(b"not a database" * 1000)
+    broken.replace(hub.home.database)
+    window.open().get_by_role("button", name="Set it aside and start afresh").click()
+    window.wait_for_url("**/settings/backups")
+    assert memories(user) == [] and user.remember("Anew")
+    (kept,) = hub.home.root.glob("damaged/*/memhub.db")
+    assert kept.read_bytes().startswith(b"not a database")
+    with pytest.raises(Conflict, match="not damaged"):
+        user("backup.start_afresh")
 
 
 def test_a_repository_that_holds_code_is_a_remote_only_when_insisted_on(window, user, tmp_path):

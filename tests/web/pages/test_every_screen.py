@@ -7,12 +7,16 @@ import re
 from html.parser import HTMLParser
 
 import pytest
+from babel.messages.pofile import read_po
 
 from memhub.clients.catalog import CLIENTS
 from memhub.desktop.placement import MINIMUM_SIZE
+from memhub.domains import DOMAINS
 from memhub.web import language
 from memhub.web.pages.navigation import SCREENS
 from tests.support import client_packages
+from tests.support.devices import query
+from tests.support.machine import ROOT
 from tests.web.pages.crawling import Visitor, crawl, is_whole_page, routes
 from tests.web.pages.records import furnish
 
@@ -24,6 +28,9 @@ jsonl csv markdown zip utf gbk big shift jis euc kr windows hugging face http ht
 kb ci ctrl shift delete escape english jinja shell main push token stdio args topic paths prompt sh bin moved chat
 user rule rules product qa data
 """
+_INTERNAL = re.compile(r"--[a-z][a-z-]+|[A-Za-z][a-z]+(_[a-z]+)+")
+# What these say is read in a terminal, or by an agent.
+TERMINAL_ONLY = ()
 GIT_SAYS = "does not appear to be a git repository"
 # Commands, files, operations, ids, addresses and versions.
 _NOT_WORDS = re.compile(r"[\w~.:@*-]*[./_\d@\\][\w~./:@*?=&%\\-]*|'memhub [^']*'|memhub( [a-z-]+)+|--[a-z-]+", re.ASCII)
@@ -141,6 +148,33 @@ def test_no_screen_shows_english_in_chinese(furnished, user, server):
     assert len(pages) > 3 * len(SCREENS)
     left = {text: address for address, markup in pages.items() for text in english_in(markup)}
     assert not left, "\n".join(f"{address}: {text}" for text, address in left.items())
+
+
+@pytest.mark.parametrize("setting", language.LANGUAGES)
+def test_no_screen_shows_an_id_a_flag_or_an_internal_name(furnished, user, server, setting):
+    user("settings.set", name="ui.language", value=setting)
+    ids = {id for (id,) in query(user, "SELECT record_id FROM revision")}
+    found = {
+        word: address
+        for address, markup in crawl(server, Visitor(server).fetch, "缓存", of_each=12)
+        for text in _Prose(markup).texts
+        for word in re.findall(r"(?<![\w./~:@=\\-])[\w-]+(?![\w/=]|\.\w)", text, re.ASCII)
+        if word in ids or _INTERNAL.fullmatch(word)
+    }
+    assert not found
+
+
+@pytest.mark.parametrize("setting", language.LANGUAGES)
+def test_no_message_that_the_window_can_show_has_a_flag_a_command_or_an_internal_name(setting):
+    with (ROOT / "webui/translations/zh-hans.po").open("rb") as file:
+        messages = [each for each in read_po(file) if each.id and not each.locations[0][0].endswith(TERMINAL_ONLY)]
+    said = (language.load(setting).translate(each.id if isinstance(each.id, str) else each.id[0]) for each in messages)
+    assert not [
+        text
+        for text in said
+        if any(map(_INTERNAL.fullmatch, re.findall(r"[\w-]+", re.sub(r"\{.*?\}|\S+\.\w+", "", text), re.ASCII)))
+        or re.search(rf"memhub ({'|'.join(DOMAINS)}|resume) ", text)
+    ]
 
 
 def test_the_palette_leads_to_every_screen(server):

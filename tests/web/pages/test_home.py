@@ -3,8 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from memhub.core.call import Caller
+from memhub.core.call import DISPATCHER, Caller
 from tests.support.programs import make_repository
+from tests.support.users import User
 
 
 @pytest.mark.parametrize(
@@ -72,3 +73,21 @@ def test_a_bad_inbox_line_is_not_laid_at_the_users_door(window, user, hub):
     user("inbox.ingest")
     window.open().sees("an inbox line that could not be saved")
     window.sees("MemHub set aside")
+
+
+def test_undoing_keep_the_newer_takes_back_the_pin_that_it_inherited(window, user):
+    older = user.remember("We deploy from the main branch on Tuesdays", pinned=True)
+    user.remember("We deploy from the main branch on Thursdays")
+    window.open().click("Keep the newer")
+    window.toast("Kept the newer")
+    window.press("z")
+    window.toast("Undone")
+    assert [each["id"] for each in user("memory.list", pinned=True)["memories"]] == [older]
+
+
+def test_memhub_s_own_notice_is_offered_no_reply(window, user, agent):
+    User(user.hub, DISPATCHER)("notification.send", text="The run has ended", severity="warning")
+    window.open().sees("The run has ended", "#needs")
+    window.lacks("Reply…", "#needs")
+    agent("notification.send", text="Which port?", severity="warning")
+    window.sees("Reply…", "#needs")

@@ -175,7 +175,7 @@ def test_an_edit_is_a_revision_with_a_diff(window, user):
     window.click("History", "main")
     expect(window.locator("del")).to_have_text("npm")
     expect(window.locator("ins")).to_have_text("pnpm")
-    window.click("Use this wording again")
+    window.click("Go back to this version")
     expect(window.locator(".timeline li")).to_have_count(3)
     assert user("memory.show", id=id)["text"] == "Use npm here"
 
@@ -342,3 +342,45 @@ def test_tidy_up_is_accepted_in_bulk_and_undone(window, user):
     window.click("Tidy the ticked")
     window.toast("Tick at least one first")
     assert len(user.recall("")) == 2
+
+
+def test_going_back_to_a_version_takes_back_all_of_the_edit(window, user):
+    id = user.remember("Use npm", reason="It is installed", tags=["npm"])
+    user("memory.edit", id=id, text="Use pnpm", reason="It is faster", tags=["pnpm"])
+    window.open(f"/memories?id={id}&view=history").click("Go back to this version")
+    window.toast("Saved as a new revision")
+    memory = user("memory.show", id=id)
+    assert (memory["text"], memory["reason"], memory["tags"]) == ("Use npm", "It is installed", ["npm"])
+
+
+def test_a_half_written_memory_is_offered_a_project_that_was_added_since(window, user):
+    window.open("/memories?new=1").field("What should your tools know?").fill("Totals are in cents")
+    user("project.add", name="shop")
+    window.field("Project").select_option(label="shop")
+    window.click("Save")
+    window.toast("Remembered")
+    assert texts(user, project="shop") == ["Totals are in cents"]
+
+
+def test_forgetting_a_replacement_says_what_became_of_the_old_one_by_its_words(window, user):
+    old = user.remember("Use npm")
+    new = user.remember("Use pnpm", replaces=[old])
+    window.open(f"/memories?id={new}").press("Delete")
+    window.toast("It had replaced “Use npm”, which is now archived")
+    assert user("memory.show", id=old)["state"] == "archived"
+    window.press("z")
+    window.toast("Undone")
+    assert user("memory.show", id=old)["state"] == "superseded"
+
+
+def test_a_pack_holds_every_tagged_memory_whole_and_follows_a_replacement(window, user):
+    ids = [user.remember(f"Step {number}: {'word ' * 160}end{number}", tags=["release"]) for number in range(14)]
+    window.open("/memories/packs").click("New pack…")
+    window.field("What is it for?").fill("Releasing")
+    window.field("Only with these tags").fill("release")
+    window.click("Save")
+    window.sees("14 memories")
+    user.remember("Skip the first step", replaces=ids[:1])
+    window.sees("Skip the first step")
+    text = user("context.show", id=user("context.list")["packs"][0]["id"])["text"]
+    assert [number for number in range(14) if f"end{number} " not in text] == [0]

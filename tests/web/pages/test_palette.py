@@ -1,5 +1,6 @@
 """Searching everything from the command palette."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import HOSTILE
@@ -46,3 +47,21 @@ def test_a_pause_is_a_command_and_shows_on_every_screen(window, user):
     window.press("Enter")
     window.lacks("Paused", "#sidebar")
     assert user("settings.get", name="paused")["value"] is False
+
+
+@pytest.mark.parametrize(("typed", "address"), [("briefing", "/memories/briefing"), ("ex", "/memories/explain")])
+def test_going_somewhere_outranks_changing_the_memory_on_show(window, user, typed, address):
+    id = user.remember("Use UTC")
+    window.open("/memories").press("Control+k")
+    window.keyboard.type(typed)
+    window.press("Enter")
+    window.wait_for_url(f"**{address}*")
+    assert len(user("memory.history", id=id)["revisions"]) == 1
+
+
+def test_a_change_is_made_once_its_word_is_typed_out(window, user):
+    user.remember("Use UTC")
+    window.open("/memories").press("Control+k")
+    window.keyboard.type("expire")
+    window.press("Enter")
+    window.toast("Expired")

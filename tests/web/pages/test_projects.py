@@ -110,5 +110,13 @@ def test_home_offers_what_is_unfiled(window, user, agent):
     window.open("/").sees("Which project is this for?")
     window.page.locator(".need select").select_option(label="shop")
     window.click("File it")
-    window.sees("Filed")
+    window.toast("Filed")
     assert user.recall("cents", project="shop") == ["Totals are in cents"]
+
+
+def test_merge_marks_the_projects_that_are_archived(window, user):
+    shop = user("project.add", name="shop")["id"]
+    user("project.add", name="blog")
+    user("project.archive", name="blog")
+    options = window.open(f"/projects?id={shop}").locator("#merge option").all_text_contents()
+    assert options == ["Choose…", "blog (archived)"]

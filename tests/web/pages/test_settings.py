@@ -52,6 +52,9 @@ def test_a_model_from_a_folder_is_installed_indexes_and_finds_by_meaning(window,
     window.lacks("keywords only")
     window.open("/settings").click("Switch off")
     window.sees("The search model is off")
+    window.click("Switch on")
+    window.sees("Recall uses meaning and keywords")
+    assert user("model.status")["model"].startswith(tmp_path.name)
 
 
 def test_pages_scripts_and_errors_all_speak_chinese(window, user):

@@ -37,14 +37,6 @@ function fieldValues(form) {
 
 const isMissing = (field) => field.required && !field.value.trim();
 
-async function send({ operation, each, background }, values) {
-  if (!each) return call(operation, values, { background });
-  const [list, single] = each;
-  const { [list]: items, ...shared } = values;
-  for (const item of items) await call(operation, { ...shared, [single]: item });
-  return {};
-}
-
 async function perform(source, form) {
   if (source.hasAttribute("aria-busy") && !hasMode(source, "autosave")) return;
   const action = JSON.parse(source.dataset.action);
@@ -56,7 +48,7 @@ async function perform(source, form) {
   try {
     if ([...(form?.elements ?? [])].some(isMissing)) throw new Error(t("Fill this in first."));
     if (included && values.ids?.length === 0) throw new Error(t("Tick at least one first."));
-    const result = await send(action, values);
+    const result = await call(action.operation, values, action);
     const known = { ...values, ...result };
     source.closest("dialog:not([data-close-to])")?.close();
     if (form) markSent(form);
@@ -116,7 +108,7 @@ function reveal(dialog, result) {
 function undoSteps(action, known) {
   if (action.undo_if && !known[action.undo_if]) return null;
   const needed = (action.undo ?? []).flatMap(([, given]) => Object.values(given)).filter((value) => value?.$answer);
-  if (!action.undo || needed.some(({ $answer }) => (known[$answer] ?? null) === null)) return null;
+  if (!action.undo || needed.some(({ $answer }) => [known[$answer] ?? []].flat().length === 0)) return null;
   const filled = ([name, value]) => [name, value?.$answer ? known[value.$answer] : value];
   return action.undo.map(([operation, given]) => [operation, Object.fromEntries(Object.entries(given).map(filled))]);
 }

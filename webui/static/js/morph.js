@@ -20,6 +20,7 @@ export function morphPage(next) {
   for (const [id, draft] of drafts) {
     const blank = document.getElementById(id);
     if (blank && blank !== draft) {
+      offerNewChoices(draft, blank);
       blank.replaceWith(draft);
       added.push(draft);
     }
@@ -49,6 +50,15 @@ export function isChanged(field) {
   return field.matches("input, textarea") && field.value !== field.defaultValue;
 }
 
+/** A draft is left as it was typed, but a project or a person may have been added since. */
+function offerNewChoices(draft, fresh) {
+  for (const select of all("select[name]", draft)) {
+    const offered = new Set([...select.options].map((option) => option.value));
+    const choices = [...(fresh.elements.namedItem(select.name)?.options ?? [])];
+    select.append(...choices.filter(({ value }) => !offered.has(value)).map(({ text, value }) => new Option(text, value)));
+  }
+}
+
 /** WebKit lets rows added above the view push the rest down, so the first row in view is held in place by hand. */
 function scrollAnchor(pane) {
   if (!pane.scrollTop) return null;
@@ -63,7 +73,7 @@ function morph(old, next, added) {
     return;
   }
   const isDraft = old.matches("form") && hasMode(old, "draft");
-  if (isDraft && drafts.get(old.getAttribute("id")) === old) return;
+  if (isDraft && drafts.get(old.getAttribute("id")) === old) return offerNewChoices(old, next);
   copyAttributes(old, next);
   if (!old.hasAttribute("data-script-owned")) morphChildren(old, next, added);
   if (isDraft && hasChanges(old)) old.reset();

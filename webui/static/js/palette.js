@@ -22,23 +22,31 @@ function commands() {
     .map((node) => ({
       label: node.dataset.command ?? node.getAttribute("aria-label") ?? (node.querySelector("span") ?? node).textContent,
       keys: node.dataset.hotkey?.split(" ") ?? [],
+      isChange: node.hasAttribute("data-action"),
       run: () => press(node),
     }));
   return found.filter(({ label }, at) => found.findIndex((other) => other.label === label) === at);
+}
+
+/** Going somewhere outranks changing something, and Enter makes a change only once its first word is typed out. */
+function rank({ label, isChange, isSearch }, query) {
+  const name = label.trim().toLowerCase();
+  const isTypedOut = query.length > 1 && name.startsWith(query) && !/[a-z]/.test(name[query.length] ?? "");
+  if (isChange) return isTypedOut ? 2 : 4;
+  // "messages" means the screen of that name rather than "Search messages".
+  return isSearch ? 3 : name.split(" › ").some((part) => part.startsWith(query)) ? 0 : 1;
 }
 
 function drawCommands() {
   const query = input.value.trim();
   const words = query.toLowerCase().split(/\s+/);
   const shown = commands().filter(({ label }) => words.every((word) => label.toLowerCase().includes(word)));
-  // "messages" means the screen of that name rather than "Search messages".
-  const begins = ({ label }) => label.toLowerCase().startsWith(query.toLowerCase());
-  shown.sort((one, other) => begins(other) - begins(one));
   if (query) {
     // Above the matches, so that Enter does the same however soon they arrive.
     const run = () => go(`/memories?${new URLSearchParams({ q: query })}`);
-    shown.push({ label: t("Search memories for “{query}”", { query }), keys: [], run });
+    shown.push({ label: t("Search memories for “{query}”", { query }), keys: [], isSearch: true, run });
   }
+  shown.sort((one, other) => rank(one, query.toLowerCase()) - rank(other, query.toLowerCase()));
   commandList.replaceChildren(...shown.map(commandOption));
   list.replaceChildren(commandList, matchList);
   choose(options()[0]);

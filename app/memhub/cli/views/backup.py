@@ -37,6 +37,11 @@ def show_restore(result: Result) -> Iterator[str]:
         yield f"The damaged store is kept as {result['set_aside']}"
 
 
+def show_start_afresh(result: Result) -> Iterator[str]:
+    yield f"The store is new. The damaged one is kept as {result['set_aside']}"
+    yield "What could be read of it is in the trash: memhub trash list"
+
+
 def _made(backup: Result) -> str:
     return "dated ahead" if backup["created_at"] > now(60) else age(backup["created_at"])
 

@@ -22,7 +22,8 @@ def show_show(briefing: Result) -> Iterator[str]:
 
 def show_pause(result: Result) -> list[str]:
     where = "everywhere" if result["project"] == "global" else f"in project {result['project']}"
-    return [f"Hooks are paused {where}." if result["paused"] else f"Hooks are no longer paused {where}."]
+    state = "are paused" if result["paused"] else "are no longer paused" if result["changed"] else "were not paused"
+    return [f"Hooks {state} {where}."]
 
 
 show_resume = show_pause

@@ -52,7 +52,7 @@ def _pauses(status: Result) -> Iterator[str]:
 def show_pause(result: Result) -> list[str]:
     if result["paused"]:
         return ["Paused hooks, dispatch and automatic sync. Tools can still remember and recall. Undo: memhub resume"]
-    return ["MemHub is no longer paused."]
+    return ["MemHub is no longer paused." if result["changed"] else "MemHub was not paused."]
 
 
 show_resume = show_pause

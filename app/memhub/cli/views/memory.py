@@ -52,14 +52,14 @@ def show_list(page: Result) -> Iterator[str]:
         return
     yield from _table(page["memories"])
     if page.get("has_more"):
-        yield "There are more: raise --limit, or use --offset."
+        yield f"There are {page['total']:,} in all: raise --limit, or use --offset."
 
 
 def _show_changed(result: Result) -> list[str]:
     return _table(result["memories"])
 
 
-show_archive = show_revoke = show_restore = show_pin = show_unpin = show_promote = _show_changed
+show_move = show_archive = show_revoke = show_restore = show_pin = show_unpin = show_promote = _show_changed
 show_annotate = show_expire = show_settle = show_undo = show_undo_forget = _show_changed
 
 

@@ -232,7 +232,7 @@ CLIENTS = (
                 ("memhub",),
                 layout="typed",
                 windows_shell="cmd",
-                fallback=" || echo {}",
+                fallback="echo {}",
                 garbles_quotes=True,
             ),
             skill_in("~/.gemini/config/skills"),

@@ -15,7 +15,7 @@ WHOLE_PROJECT = "."
 
 def anchor(call: Call, given: str) -> str:
     """The path from the project's top. One outside the project stays absolute."""
-    path = given.strip().replace("\\", "/").removesuffix("/**")
+    path = _typed(given).removesuffix("/**")
     roots = [call.scope.root] if call.scope.root else folders_of(call.scope.project_id or "")
     if not is_absolute(path):
         folder = call.caller.folder
@@ -29,7 +29,7 @@ def anchor(call: Call, given: str) -> str:
 
 def in_full(call: Call, given: str) -> str | None:
     """None for a relative path from a caller in no folder."""
-    path = given.strip().replace("\\", "/")
+    path = _typed(given)
     if is_absolute(path):
         return _real(path)
     return _real(f"{call.caller.folder}/{path}") if call.caller.folder else None
@@ -60,6 +60,10 @@ def covers(outer: str, inner: str) -> bool:
     if "*" in outer:
         return fnmatchcase(inner, outer.replace("[", "[[]"))  # Brackets are common in names, as in [id].tsx.
     return inner == outer or inner.startswith(f"{outer}/")
+
+
+def _typed(given: str) -> str:
+    return os.path.expanduser(given.strip()).replace("\\", "/")  # noqa: PTH111 - Path fails on ~nobody
 
 
 def _real(path: str) -> str:

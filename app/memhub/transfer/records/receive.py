@@ -233,8 +233,8 @@ def reporting_rights(call: Call) -> Iterator[None]:
     after = _rights()
     if changed := sorted(name for name in before.keys() | after.keys() if before.get(name) != after.get(name)):
         call.notice(
-            "This changed the roles, teams or permissions of: {names}. Check what they may now do under Team, "
-            "or with 'memhub role list'.",
+            "This changed the roles, teams or permissions of: {names}. To check what they may now do, "
+            "see 'memhub role list'.",
             names=changed[:20],
         )
 

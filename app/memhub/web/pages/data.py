@@ -11,11 +11,10 @@ from memhub.core import clock
 from memhub.core.errors import HubError
 from memhub.web.context import call, resident, translator
 from memhub.web.pages import guide
-from memhub.web.pages.shell import needs_you
+from memhub.web.pages.shell import needs_you, on_home, with_rest
 
 routes = Blueprint("data", __name__, url_prefix="/settings")
 
-_CONFLICTS_SHOWN = 5
 # A laptop is often offline, so a remote that cannot be reached is news only after this long.
 _PATIENCE_SECONDS = 86400
 _HEALTH_FRESH_SECONDS = 120
@@ -75,7 +74,13 @@ def health() -> str:
 @routes.post("/recover")
 def recover() -> Response:
     """A plain form, since the page that offers it is shown without the store, and so without scripts."""
-    call("health.fix", name="integrity")
+    match ((damage() or {}).get("fix") or "").split():
+        case [_, "backup", "start-afresh"]:
+            call("backup.start_afresh")
+        case [_, "backup", "restore", name]:
+            call("backup.restore", name=name)
+        case _:
+            call("health.fix", name="integrity")
     return redirect("/settings/backups", 303)
 
 
@@ -90,7 +95,8 @@ def damage() -> dict[str, Any] | None:
 
 @needs_you("data/conflict.html", order=30)
 def _conflicts() -> list[dict[str, Any]]:
-    return list(call("sync.conflicts", limit=_CONFLICTS_SHOWN)["conflicts"])
+    found = call("sync.conflicts", limit=on_home())
+    return with_rest(found["conflicts"], found["total"])
 
 
 @needs_you("data/stalled.html", order=25)

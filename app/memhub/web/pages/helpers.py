@@ -57,7 +57,6 @@ def op(
     undo_each: str | None = None,
     then: str | None = None,
     include: str | None = None,
-    each: tuple[str, str] | None = None,
     background: bool = False,
     reveal: str | None = None,
 ) -> str:
@@ -69,7 +68,6 @@ def op(
     - `undo_each`: a list in the result. If it is there, each of its items is undone as a result of its own, last first.
     - `then`: the address to go to. `{id}` in it stands for that field of the result.
     - `include`: the id of another form, whose fields are sent too.
-    - `each`: `("ids", "id")` makes one call for every item of `ids`, passed as `id`.
     - `background`: run it on a worker. Show `job(name)` with `ui.progress`.
     - `reveal`: the id of a dialog to open, whose `data-reveals` block shows a field of the result just this once.
     """
@@ -82,7 +80,6 @@ def op(
         "undo_each": undo_each,
         "then": then,
         "include": include,
-        "each": each,
         "background": background,
         "reveal": reveal,
     }

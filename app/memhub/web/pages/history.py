@@ -39,7 +39,7 @@ def index() -> str:
         rows=rows,
         total=total,
         page=page,
-        has_more=total is not None and total > page * _PAGE_SIZE,
+        rows_on_a_page=_PAGE_SIZE,
         most_hits=_MOST_HITS,
         wanted=wanted,
         shown=shown,

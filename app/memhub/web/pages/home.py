@@ -11,7 +11,7 @@ from memhub.resident.scheduler import JobState
 from memhub.web.context import call, resident
 from memhub.web.pages import history
 from memhub.web.pages.guide import guide
-from memhub.web.pages.shell import needs_you, scoped, waiting, with_rest
+from memhub.web.pages.shell import needs_you, on_home, scoped, waiting, with_rest
 from memhub.web.pages.tools import requested_plan
 
 routes = Blueprint("home", __name__)
@@ -19,7 +19,7 @@ routes = Blueprint("home", __name__)
 # The second is for when bulk changes have filled the first.
 _EVENTS_READ = (60, 300)
 _ENOUGH_EVENTS, _EVENTS_SHOWN = 8, 40
-_DOUBTS_SHOWN = 5
+_NEWS_SHOWN = 5
 
 
 @routes.get("/")
@@ -30,7 +30,7 @@ def home() -> str:
         events=_latest_events(),
         guide=guide(),
         latest=history.latest(),
-        news=call("memory.news", limit=_DOUBTS_SHOWN),
+        news=call("memory.news", limit=_NEWS_SHOWN),
         plan=requested_plan(),
     )
 
@@ -49,19 +49,19 @@ def _handoffs() -> list[dict[str, Any]]:
 
 @needs_you("home/proposal.html", order=55)
 def _proposals() -> list[dict[str, Any]]:
-    found = call("memory.proposals", limit=_DOUBTS_SHOWN)
+    found = call("memory.proposals", limit=on_home())
     return with_rest(found["memories"], found["total"])
 
 
 @needs_you("home/similar.html", order=60)
 def _similar_pairs() -> list[dict[str, Any]]:
-    found = scoped("memory.similar", limit=_DOUBTS_SHOWN)
+    found = scoped("memory.similar", limit=on_home())
     return with_rest(found["pairs"], found["total"], or_more=found["total"] == MOST_PAIRS)
 
 
 @needs_you("home/stale.html", order=70)
 def _stale_memories() -> list[dict[str, Any]]:
-    found = scoped("memory.stale", limit=_DOUBTS_SHOWN)
+    found = scoped("memory.stale", limit=on_home())
     return with_rest(found["memories"], found["total"])
 
 

@@ -59,6 +59,6 @@ _SHOWN_OF_EACH = 4
 @routes.get("/search")
 def search() -> str:
     text = request.args.get("q", "")
-    found = scoped("hub.search", query=text, typing=not text.endswith(" "), limit=_SHOWN_OF_EACH)
+    found = scoped("hub.search", query=text, typing=not text.endswith(" "), limit=_SHOWN_OF_EACH + 1)
     statuses = {status: word(title) for status, title in STATUSES.items()}
-    return render_template("shell/matches.html", found=found, statuses=statuses)
+    return render_template("shell/matches.html", found=found, statuses=statuses, most=_SHOWN_OF_EACH)

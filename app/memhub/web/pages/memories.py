@@ -5,9 +5,10 @@ from typing import Any
 from flask import Blueprint, render_template, request
 
 from memhub.core.errors import InvalidInput, NotFound
-from memhub.memory.lifecycle import RESEMBLES, SUPERSEDES
+from memhub.memory.fields import MOST_AT_ONCE
 from memhub.memory.links import RELATIONS
 from memhub.memory.models import KINDS
+from memhub.memory.replacing import REPLACEMENT_FORGOTTEN, RESEMBLES, SUPERSEDES
 from memhub.memory.similar import difference
 from memhub.web.context import call
 from memhub.web.pages import graph_layout, history
@@ -24,7 +25,7 @@ _MOST_CANDIDATES = 8
 
 @routes.get("")
 def index() -> str:
-    filters = {name: request.args[name] for name in FILTERS if request.args.get(name)}
+    filters = _filters()
     listing = _listing(filters)
     rows = listing["rows"]
     wanted = None if "new" in request.args else request.args.get("id") or (rows[0]["id"] if rows else None)
@@ -38,6 +39,8 @@ def index() -> str:
         memory=memory,
         listed=_list_url,
         most_hits=_MOST_HITS,
+        page_size=PAGE_SIZE,
+        replacement_forgotten=REPLACEMENT_FORGOTTEN,
         kinds=KINDS,
         relations=RELATIONS,
     )
@@ -46,7 +49,14 @@ def index() -> str:
 @routes.get("/filters")
 def filter_menu() -> str:
     """Counting reads every memory, so it waits until the menu is opened."""
-    return render_template("memories/filter_menu.html", stats=scoped("memory.stats"), listed=_list_url)
+    stats = scoped("memory.stats", **_filters())
+    return render_template("memories/filter_menu.html", stats=stats, listed=_list_url)
+
+
+@routes.get("/ids")
+def ids() -> dict[str, Any]:
+    """For "Select all", on every page of the list: as many as one action takes."""
+    return {"ids": [each["id"] for each in scoped("memory.list", limit=MOST_AT_ONCE, **_filters())["memories"]]}
 
 
 @routes.get("/tidy")
@@ -68,6 +78,10 @@ def explain() -> str:
     return render_template("memories/explain.html", inspection=inspection, expected=expected)
 
 
+def _filters() -> dict[str, str]:
+    return {name: request.args[name] for name in FILTERS if request.args.get(name)}
+
+
 def _list_url(**changes: Any) -> str:
     """The list as it is now, with the same tab of the pane, and no form open."""
     kept = {name: request.args.get(name) for name in ("q", *FILTERS, "page", "view")}
@@ -78,9 +92,9 @@ def _listing(filters: dict[str, str]) -> dict[str, Any]:
     query, page = request.args.get("q", "").lstrip(), max(1, request.args.get("page", 1, type=int))
     if not query:
         found = scoped("memory.list", limit=PAGE_SIZE, offset=(page - 1) * PAGE_SIZE, **filters)
-        return {"rows": found["memories"], "mode": None, "page": page, "has_more": found["has_more"]}
+        return {"rows": found["memories"], "mode": None, "page": page, "total": found["total"]}
     found = scoped("memory.recall", query=query, typing=not query.endswith(" "), limit=_MOST_HITS, **filters)
-    return {"rows": found["results"], "mode": found["mode"], "page": 1, "has_more": False}
+    return {"rows": found["results"], "mode": found["mode"], "page": 1, "total": len(found["results"])}
 
 
 def _find(memory_id: str) -> dict[str, Any] | None:
@@ -115,7 +129,7 @@ def _undecided_pair(memory: dict[str, Any]) -> dict[str, Any] | None:
         other = _find(link["id"]) if link["relation"] == RESEMBLES else None
         if other and other["state"] == memory["state"] == "active":
             newer, older = (memory, other) if link["direction"] == "out" else (other, memory)
-            return {"newer": newer, "older": older, "spans": difference(newer["text"], older["text"]), "rest": 0}
+            return {"newer": newer, "older": older, "spans": difference(newer["text"], older["text"])}
     return None
 
 

@@ -9,7 +9,7 @@ from memhub.core.call import PERSON
 from memhub.core.errors import InvalidInput, NotFound
 from memhub.core.text import N_
 from memhub.web.context import call
-from memhub.web.pages.shell import needs_you, scoped
+from memhub.web.pages.shell import needs_you, on_home, scoped, with_rest
 
 routes = Blueprint("messages", __name__, url_prefix="/messages")
 
@@ -27,7 +27,6 @@ _BADGES = {
     "critical": (N_("Critical"), "bad"),
 }
 _THREADS = 50
-_NEEDS_SHOWN = 5
 
 
 @routes.app_template_global()
@@ -56,11 +55,11 @@ def notifications() -> str:
 
 @needs_you("messages/need.html", order=15)
 def _for_the_user() -> list[dict[str, Any]]:
-    unread = call("message.list", unread=True, to=PERSON, limit=100)["messages"]
-    shown = unread[:_NEEDS_SHOWN]
-    return [each | {"rest": len(unread) - len(shown) if each is shown[-1] else 0} for each in shown]
+    unread = call("message.list", unread=True, to=PERSON, limit=1000)["messages"]
+    return with_rest(unread[: on_home()], len(unread))
 
 
 @needs_you("tasks/need.html", order=40)
 def _abandoned_tasks() -> list[dict[str, Any]]:
-    return list(scoped("task.abandoned", limit=_NEEDS_SHOWN)["tasks"])
+    found = scoped("task.abandoned", limit=on_home())
+    return with_rest(found["tasks"], found["total"])

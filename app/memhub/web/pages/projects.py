@@ -6,7 +6,7 @@ from flask import Blueprint, render_template, request
 
 from memhub.core.text import N_
 from memhub.web.context import call
-from memhub.web.pages.shell import chosen_project, labelled, needs_you
+from memhub.web.pages.shell import chosen_project, labelled, needs_you, on_home, with_rest
 
 routes = Blueprint("projects", __name__, url_prefix="/projects")
 
@@ -16,7 +16,6 @@ _RELATIONS = {
     "fork_of": N_("fork of"),
     "differs_from": N_("differs from"),
 }
-_SHOWN_ON_HOME = 5
 
 
 @routes.get("")
@@ -39,15 +38,11 @@ def index() -> str:
 def _similar_projects() -> list[dict[str, Any]]:
     pairs = call("project.similar")["pairs"]
     pairs = [pair for pair in pairs if chosen_project() in (None, pair["newer"]["id"], pair["older"]["id"])]
-    return _with_rest(pairs[:_SHOWN_ON_HOME], len(pairs))
+    return with_rest(pairs[: on_home()], len(pairs))
 
 
 @needs_you("projects/unfiled.html", order=56)
 def _unfiled() -> list[dict[str, Any]]:
     """Shown whichever project is chosen, since any of them may be the right one."""
-    found = call("project.unfiled", limit=_SHOWN_ON_HOME)
-    return _with_rest(found["records"], found["total"])
-
-
-def _with_rest(items: list[dict[str, Any]], total: int) -> list[dict[str, Any]]:
-    return [item | {"rest": total - len(items) if item is items[-1] else 0} for item in items]
+    found = call("project.unfiled", limit=on_home())
+    return with_rest(found["records"], found["total"])

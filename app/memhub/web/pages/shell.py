@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from flask import Flask, Response, g, request
 
@@ -17,6 +17,7 @@ from memhub.web.pages.navigation import SCREENS, record_url, section_of
 ALL, GLOBAL = "all", "global"
 _COOKIE = "memhub-project"
 _A_YEAR = 365 * 86400
+_USUALLY_LISTED, _ON_HOME = 50, 5
 
 
 def install(app: Flask) -> None:
@@ -124,6 +125,11 @@ def _assets(pattern: str) -> list[str]:
     return sorted(f"/static/{path.relative_to(static).as_posix()}" for path in static.glob(pattern))
 
 
+class More(NamedTuple):
+    rest: str
+    limit: int
+
+
 Finder = Callable[[], list[Any]]
 
 # Each template, with the function that finds its items and its place on Home.
@@ -142,10 +148,20 @@ def needs_you(template: str, *, order: int = 50) -> Callable[[Finder], Finder]:
 
 def waiting() -> list[tuple[str, Any]]:
     in_order = sorted(SOURCES.items(), key=lambda source: source[1][0])
-    return [(template, item) for template, (_, finder) in in_order for item in finder()]
+    found = ((template, item) for template, (_, finder) in in_order for item in finder())
+    return [("home/more.html" if isinstance(item, More) else template, item) for template, item in found]
 
 
-def with_rest(items: list[dict[str, Any]], total: int, *, or_more: bool = False) -> list[dict[str, Any]]:
-    """The last item shown says how many more wait behind it."""
+def list_limit(usual: int = _USUALLY_LISTED) -> int:
+    """How many items a list shows. "Show more" raises it: see `ui.more`."""
+    return min(max(request.args.get("limit", usual, type=int), 1), 1000)
+
+
+def on_home() -> int:
+    return list_limit(_ON_HOME)
+
+
+def with_rest(items: list[Any], total: int, *, or_more: bool = False) -> list[Any]:
+    """After the items, a line that says how many more wait behind them."""
     rest = total - len(items)
-    return [item | {"rest": (f"{rest}+" if or_more else rest) if item is items[-1] else 0} for item in items]
+    return [*items, More(f"{rest}{'+' if or_more else ''}", on_home())] if rest > 0 else items

@@ -5,7 +5,7 @@ from typing import Any
 from flask import Blueprint, render_template, request
 
 from memhub.web.context import call
-from memhub.web.pages.shell import needs_you, with_rest
+from memhub.web.pages.shell import needs_you, on_home, with_rest
 
 routes = Blueprint("trash", __name__)
 
@@ -17,7 +17,7 @@ _SHOWN_ON_HOME = 5
 def index() -> str:
     page = max(1, request.args.get("page", 1, type=int))
     found = call("trash.list", limit=_PAGE_SIZE, offset=(page - 1) * _PAGE_SIZE)
-    return render_template("trash/index.html", **found, page=page, has_more=found["total"] > page * _PAGE_SIZE)
+    return render_template("trash/index.html", **found, page=page, page_size=_PAGE_SIZE)
 
 
 @needs_you("trash/need.html", order=32)
@@ -28,11 +28,11 @@ def _newly_trashed() -> list[dict[str, Any]]:
 
 @needs_you("home/agent_change.html", order=31)
 def _agents_changes() -> list[dict[str, Any]]:
-    found = call("memory.changes", limit=_SHOWN_ON_HOME)
+    found = call("memory.changes", limit=on_home())
     return with_rest(found["changes"], found["total"])
 
 
 @needs_you("home/notice.html", order=35)
 def _notices() -> list[dict[str, Any]]:
-    found = call("notice.list", limit=_SHOWN_ON_HOME)
-    return with_rest(found["waiting"], found["total"])
+    found = call("notice.list", limit=on_home())
+    return with_rest([each | {"has_others": found["total"] > 1} for each in found["waiting"]], found["total"])

@@ -9,7 +9,7 @@ from flask import Blueprint, render_template, request
 from memhub.core.errors import HubError
 from memhub.web.context import call
 from memhub.web.pages.lookups import chosen, shown
-from memhub.web.pages.shell import needs_you, scoped
+from memhub.web.pages.shell import needs_you, on_home, scoped, with_rest
 from memhub.web.pages.step_graph import draw_steps
 from memhub.web.pages.work_words import duration, work_state, work_word
 
@@ -18,7 +18,6 @@ for _filter in (duration, work_state, work_word, draw_steps):
     routes.add_app_template_filter(_filter)
 
 _LISTED = 100
-_APPROVALS_ON_HOME = 5
 _DIFF_LINES, _LOG_LENGTH = 2000, 40_000
 
 
@@ -72,8 +71,8 @@ def dispatch() -> str:
 @needs_you("workflows/approval.html", order=10)
 def _approvals() -> list[dict[str, Any]]:
     """Of every project, as in the tray: work has stopped until one is answered."""
-    found: list[dict[str, Any]] = call("approval.list", limit=_APPROVALS_ON_HOME)["approvals"]
-    return found
+    found = call("approval.list", limit=on_home())
+    return with_rest(found["approvals"], found["total"])
 
 
 @routes.app_template_global()

@@ -35,7 +35,7 @@ def read(page: Page) -> Iterator[Found]:
         page.common["tier"] = "archive"
     said = (*_PATTERNS, *_ALWAYS, "status", "date", "created", *(("description",) if has_condition else ()))
     for name in (name for name in page.facts if name not in said):
-        yield page.left_out(0, Text("In its front matter: {words}", words=f"{name}: {page.facts[name]}"[:120]))
+        yield page.left_out(0, Text("In its front matter: {name}: {words}", name=name, words=page.facts[name][:100]))
     yield from page.statements(blocks)
 
 
