@@ -365,3 +365,13 @@ def test_everything_is_not_sent_to_a_projects_own_repository_by_mistake(user, tm
             user("sync.add", remote=address)
     assert user("sync.add", remote="https://example.invalid/ann/shop", projects=["shop"])["projects"] == ["shop"]
     assert user("sync.add", remote=str(folder), force=True)["projects"] is None
+
+
+def test_an_account_without_a_name_can_sync(tmp_path, remote, monkeypatch):
+    def nameless():
+        raise OSError("No username set in the environment")
+
+    monkeypatch.setattr("getpass.getuser", nameless)
+    desk = device(tmp_path / "desk", remote)
+    sync(desk)
+    assert [person["name"] for person in desk("person.list")["people"]] == [Path.home().name]

@@ -147,7 +147,14 @@ def _first_name() -> str:
     try:
         return people.tidy_name(git_output(Path.home(), "config", "user.name") or "")
     except InvalidInput:
-        return getpass.getuser()[: people.MAX_NAME_LENGTH]
+        return _account_name()[: people.MAX_NAME_LENGTH]
+
+
+def _account_name() -> str:
+    try:
+        return getpass.getuser()
+    except (ImportError, KeyError, OSError):  # Windows without USERNAME, or a container's nameless user.
+        return Path.home().name or "Me"
 
 
 def _view(person: Person, everyone: list[Person]) -> PersonView:
