@@ -53,6 +53,7 @@ def user_home(tmp_path, monkeypatch, scratch_path):
     for name, value in {
         "HOME": folder,
         "USERPROFILE": folder,
+        "WIN_PD_OVERRIDE_PERSONAL": folder / "Documents",  # Windows itself would name the real one.
         "MEMHUB_HOME": tmp_path / "hub",
         "PATH": scratch_path,
         "LANG": "C.UTF-8",
