@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
@@ -117,12 +118,13 @@ def test_the_file_that_the_tool_really_reads_is_edited_and_shown(
 
 
 def test_a_second_build_of_a_tool_is_connected_only_where_it_is_installed(user, user_home):
-    for folder in (".config/devin", ".workbuddy-ai"):
+    devin = "AppData/Roaming/devin" if sys.platform == "win32" else ".config/devin"
+    for folder in (devin, ".workbuddy-ai"):
         (user_home / folder).mkdir(parents=True)
     for client in ("windsurf", "antigravity", "workbuddy"):
         user("client.connect", client=client)
     written = snapshot(user_home)
-    assert {".config/devin/mcp_config.json", ".workbuddy-ai/skills"} <= written.keys()
+    assert {f"{devin}/mcp_config.json", ".workbuddy-ai/skills"} <= written.keys()
     assert not {".gemini/antigravity", ".workbuddy"} & written.keys()
 
 
@@ -189,7 +191,8 @@ def test_the_edit_hook_is_limited_to_tools_that_edit(user, user_home):
     (group,) = read(user_home / ".claude/settings.json")["hooks"]["PreToolUse"]
     # Two of our own, so that a subagent's claims are its own.
     assert group["matcher"] == "Edit|Write|NotebookEdit|mcp__memhub__task|mcp__memhub__claim_files"
-    assert " hook pre-edit " in group["hooks"][0]["command"]
+    (hook,) = group["hooks"]
+    assert " hook pre-edit " in " ".join([hook["command"], *hook.get("args", ())])  # On Windows they are apart.
 
 
 def test_a_skipped_part_is_removed_and_stays_out(user, status, user_home):
@@ -216,6 +219,7 @@ def test_a_hook_command_is_quoted_for_its_shell(user, user_home, monkeypatch):
     assert read(user_home / ".codex/config.toml")["mcp_servers"]["memhub"]["command"] == program
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="It needs a POSIX shell")
 def test_a_posix_shell_reads_a_hook_command_back_as_written():
     words = ["a b", "it's", "$HOME", "`x`", '"', "你好;"]
     line = shell_line(["printf", r"%s\n", *words], "posix")
@@ -223,7 +227,7 @@ def test_a_posix_shell_reads_a_hook_command_back_as_written():
 
 
 def test_configs_name_the_link_that_outlives_an_upgrade(user_home):
-    link = user_home / ".local/bin/memhub"
+    link = user_home / ".local/bin" / Path(MEMHUB).name
     link.parent.mkdir(parents=True)
     link.symlink_to(MEMHUB)
     assert launcher() == [str(link)]
@@ -357,7 +361,8 @@ def test_kiro_gets_its_hooks_in_one_list(user, user_home):
     assert [(hook["name"], hook["trigger"], hook["action"]["type"]) for hook in config["hooks"]] == [
         ("memhub-session-start", "SessionStart", "command"),
         ("memhub-prompt", "UserPromptSubmit", "command"),
-        ("memhub-pre-edit", "PreToolUse", "command"),
+        # No line for cmd tells a refusal from a failure.
+        *([] if sys.platform == "win32" else [("memhub-pre-edit", "PreToolUse", "command")]),
     ]
     assert " hook prompt --client kiro " in config["hooks"][1]["action"]["command"]
     user("client.connect", client="kiro")
@@ -374,7 +379,7 @@ def test_antigravity_gets_a_named_hook_that_answers_even_when_memhub_is_gone(use
     (hook,) = read(path)["memhub"]["PreInvocation"]
 
     def run(command):
-        return json.loads(subprocess.run(["sh", "-c", command], input=b"{}", capture_output=True, check=True).stdout)
+        return json.loads(subprocess.run(command, shell=True, input=b"{}", capture_output=True, check=True).stdout)
 
     assert "Use pnpm" in run(hook["command"])["injectSteps"][0]["ephemeralMessage"]
     assert run(hook["command"].replace(launcher()[0], str(user_home / "gone"), 1)) == {}

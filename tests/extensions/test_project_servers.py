@@ -50,7 +50,7 @@ def id_of(user, name, folder):
 
 
 def servers_in(codex):
-    return tomllib.loads(codex.read_text()).get("mcp_servers", {})
+    return tomllib.loads(codex.read_text(encoding="utf-8")).get("mcp_servers", {})
 
 
 def test_each_tools_project_file_is_listed_with_its_tool_and_project(user, shop, blog, claude):

@@ -22,10 +22,15 @@ def test_a_repository_its_worktree_its_subfolder_and_its_clone_are_one(tmp_path,
     git(tmp_path, "clone", shop, "copy")
     if remote:
         git(tmp_path / "copy", "remote", "set-url", "origin", "https://me:pw@Example.com/acme/shop/")
-    (tmp_path / "link").symlink_to(shop)
-    folders = (tmp_path / "feature" / "src", shop, shop / "src", tmp_path / "copy", tmp_path / "link")
+    folders = (tmp_path / "feature" / "src", shop, shop / "src", tmp_path / "copy")
     assert len({project_at(folder) for folder in folders}) == 1
     assert [project["name"] for project in user("project.list")["projects"]] == ["shop"]
+
+
+def test_a_link_to_a_repository_is_that_repository(tmp_path, project_at):
+    shop = make_repository(tmp_path / "shop")
+    (tmp_path / "link").symlink_to(shop, target_is_directory=True)
+    assert project_at(tmp_path / "link") == project_at(shop) is not None
 
 
 @pytest.mark.parametrize("make", [make_repository, lambda folder: git(folder, "init"), lambda folder: None])
