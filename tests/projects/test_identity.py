@@ -1,11 +1,10 @@
 """Which folders are one project."""
 
-import shutil
-
 import pytest
 
 from memhub.core.errors import InvalidInput
 from memhub.projects.addresses import normalise_remote
+from memhub.system.files import delete_tree
 from tests.support.programs import commit, git, make_repository
 
 
@@ -87,7 +86,7 @@ def test_a_project_keeps_its_memories_as_it_grows_up_and_moves(tmp_path, user, p
 
 def test_another_repository_at_the_same_path_is_another_project(tmp_path, project_at):
     id = project_at(make_repository(tmp_path / "work", {"a": "a"}))
-    shutil.rmtree(tmp_path / "work")
+    delete_tree(tmp_path / "work")
     assert project_at(make_repository(tmp_path / "work", {"b": "b"})) != id
 
 

@@ -1,9 +1,11 @@
 """A path, a name or a folder above is no evidence that two projects are one. A remote and a first commit are."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 
+from memhub.system.files import delete_tree
 from tests.support.devices import device, memories, records, sync
 from tests.support.folders import write
 from tests.support.programs import git, make_repository
@@ -22,7 +24,7 @@ def test_what_takes_a_deleted_folders_place_is_apart(user, hobby, clone, seen, a
     if "emptied" in successor:
         (hobby / "notes.txt").unlink()
     else:
-        shutil.rmtree(hobby)
+        delete_tree(hobby)
     if "clone" in successor:
         clone("hobby/api", API)
     else:
@@ -38,7 +40,7 @@ def test_what_takes_a_deleted_folders_place_is_apart(user, hobby, clone, seen, a
 
 def test_a_repository_that_is_cloned_again_is_the_same(user, clone, seen):
     user.at(clone("shop", SHOP)).remember("Use pnpm")
-    shutil.rmtree(user("project.show", name="shop")["folders"][0])
+    delete_tree(Path(user("project.show", name="shop")["folders"][0]))
     assert seen(user, clone("shop", SHOP)) == ["Use pnpm"]
 
 

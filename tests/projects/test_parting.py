@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 
 from memhub.store.sqlite import connect
+from memhub.system.files import delete_tree
 from tests.support.devices import query, records, sync
 from tests.support.programs import commit, git, make_repository
 
@@ -29,7 +30,7 @@ def template_kept_as_upstream(folder):
 
 
 def fresh_history(folder):
-    shutil.rmtree(folder / ".git")
+    delete_tree(folder / ".git")
     make_repository(folder)
 
 

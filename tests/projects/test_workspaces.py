@@ -1,13 +1,13 @@
 """A tool that is opened on several projects at once, or whose folder goes away under it."""
 
 import json
-import shutil
 import subprocess
 import sys
 
 import pytest
 
 from memhub.core.errors import Refused
+from memhub.system.files import delete_tree
 from tests.support.devices import sync
 from tests.support.folders import write
 from tests.support.programs import MEMHUB, git, make_repository
@@ -117,8 +117,8 @@ def test_hooks_in_a_removed_worktree_still_know_its_repository(hook, user, tmp_p
 def test_a_save_from_a_deleted_folder_goes_to_its_project_or_is_unfiled(user, tmp_path):
     shop = make_repository(tmp_path / "shop", {"src/a.py": ""})
     user.at(shop).remember("Use pnpm")
-    shutil.rmtree(shop / "src")
+    delete_tree(shop / "src")
     assert user.at(shop / "src")("memory.remember", text="One")["project"] == "shop"
-    shutil.rmtree(shop)
+    delete_tree(shop)
     assert user.at(shop / "src")("memory.remember", text="Two")["project"] == "shop"
     assert user.at(tmp_path / "never-known")("memory.remember", text="Three")["project"] == "unfiled"

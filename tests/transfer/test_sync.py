@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from memhub.core.errors import InvalidInput, Refused
+from memhub.system.files import delete_tree
 from memhub.transfer.sync.git import Repository
 from tests.support.devices import bare_repository, device, fill, holds, memories, query, records, sync
 from tests.support.programs import git, make_repository, wait_until
@@ -218,7 +219,7 @@ def test_deleting_the_branch_sheds_its_history_and_a_lost_cache_costs_nothing(pa
     desk("memory.forget", ids=[id])
     sync(desk, laptop)
     git(remote, "branch", "-D", "memhub-sync")
-    shutil.rmtree(laptop.hub.home.root / "sync")
+    delete_tree(laptop.hub.home.root / "sync")
     sync(desk, laptop)
     history = git(remote, "log", "--all", "-p")
     assert "Stays" in history and "zanzibar" not in history
