@@ -27,6 +27,9 @@ WINE_FAULTS = {
         NO_LINKS
     ),
     "projects/test_identity.py::test_a_link_to_a_repository_is_that_repository": NO_LINKS,
+    "projects/test_identity.py::test_a_project_keeps_its_memories_as_it_grows_up_and_moves": (
+        "Under Wine a folder's time of creation moves when a file is made in it."
+    ),
     "transfer/test_inbox.py::test_a_linked_file_is_not_wiped": NO_LINKS,
 }
 
