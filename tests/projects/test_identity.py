@@ -1,11 +1,10 @@
 """Which folders are one project."""
 
-import shutil
-
 import pytest
 
 from memhub.core.errors import InvalidInput
 from memhub.projects.addresses import normalise_remote
+from memhub.system.files import delete_tree
 from tests.support.programs import commit, git, make_repository
 
 
@@ -22,10 +21,15 @@ def test_a_repository_its_worktree_its_subfolder_and_its_clone_are_one(tmp_path,
     git(tmp_path, "clone", shop, "copy")
     if remote:
         git(tmp_path / "copy", "remote", "set-url", "origin", "https://me:pw@Example.com/acme/shop/")
-    (tmp_path / "link").symlink_to(shop)
-    folders = (tmp_path / "feature" / "src", shop, shop / "src", tmp_path / "copy", tmp_path / "link")
+    folders = (tmp_path / "feature" / "src", shop, shop / "src", tmp_path / "copy")
     assert len({project_at(folder) for folder in folders}) == 1
     assert [project["name"] for project in user("project.list")["projects"]] == ["shop"]
+
+
+def test_a_link_to_a_repository_is_that_repository(tmp_path, project_at):
+    shop = make_repository(tmp_path / "shop")
+    (tmp_path / "link").symlink_to(shop, target_is_directory=True)
+    assert project_at(tmp_path / "link") == project_at(shop) is not None
 
 
 @pytest.mark.parametrize("make", [make_repository, lambda folder: git(folder, "init"), lambda folder: None])
@@ -82,7 +86,7 @@ def test_a_project_keeps_its_memories_as_it_grows_up_and_moves(tmp_path, user, p
 
 def test_another_repository_at_the_same_path_is_another_project(tmp_path, project_at):
     id = project_at(make_repository(tmp_path / "work", {"a": "a"}))
-    shutil.rmtree(tmp_path / "work")
+    delete_tree(tmp_path / "work")
     assert project_at(make_repository(tmp_path / "work", {"b": "b"})) != id
 
 

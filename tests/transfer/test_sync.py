@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from memhub.core.errors import InvalidInput, Refused
+from memhub.system.files import delete_tree
 from memhub.transfer.sync.git import Repository
 from tests.support.devices import bare_repository, device, fill, holds, memories, query, records, sync
 from tests.support.programs import git, make_repository, wait_until
@@ -218,7 +219,7 @@ def test_deleting_the_branch_sheds_its_history_and_a_lost_cache_costs_nothing(pa
     desk("memory.forget", ids=[id])
     sync(desk, laptop)
     git(remote, "branch", "-D", "memhub-sync")
-    shutil.rmtree(laptop.hub.home.root / "sync")
+    delete_tree(laptop.hub.home.root / "sync")
     sync(desk, laptop)
     history = git(remote, "log", "--all", "-p")
     assert "Stays" in history and "zanzibar" not in history
@@ -365,3 +366,13 @@ def test_everything_is_not_sent_to_a_projects_own_repository_by_mistake(user, tm
             user("sync.add", remote=address)
     assert user("sync.add", remote="https://example.invalid/ann/shop", projects=["shop"])["projects"] == ["shop"]
     assert user("sync.add", remote=str(folder), force=True)["projects"] is None
+
+
+def test_an_account_without_a_name_can_sync(tmp_path, remote, monkeypatch):
+    def nameless():
+        raise OSError("No username set in the environment")
+
+    monkeypatch.setattr("getpass.getuser", nameless)
+    desk = device(tmp_path / "desk", remote)
+    sync(desk)
+    assert [person["name"] for person in desk("person.list")["people"]] == [Path.home().name]
