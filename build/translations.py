@@ -84,19 +84,8 @@ def _stored_words() -> list[str]:
     records = (
         *("memory", "project", "entity", "setting", "model", "briefing", "context_pack", "token", "server", "skill"),
         *("prompt", "task", "handoff", "message", "file", "shared_state", "agent", "role", "team", "backup", "remote"),
-        *(
-            "import",
-            "history",
-            "index",
-            "workflow",
-            "job",
-            "run",
-            "approval",
-            "policy_rule",
-            "runner",
-            "recipe",
-            "worktree",
-        ),
+        *("import", "history", "index", "workflow", "job", "run", "approval", "policy_rule", "runner", "recipe"),
+        *("worktree", "person"),
     )
     actions = (
         *("deleted", "repaired", "switched on", "switched off", "synced", "removed", "updated", "restored", "reopened"),

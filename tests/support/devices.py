@@ -46,7 +46,9 @@ def records(user):
 
 def holds(user, text):
     """Whether the text is anywhere in the store's files."""
-    return any(text.encode() in path.read_bytes() for path in user.hub.home.root.glob("memhub.db*"))
+    found = any(text.encode() in path.read_bytes() for path in user.hub.home.root.glob("memhub.db*"))
+    user.hub.close()  # Closing any file of a store drops this process's locks on it.
+    return found
 
 
 def fill(user):

@@ -160,7 +160,7 @@ class Hooks(Part):
     # The tool would otherwise pick its shell on Windows by where it was started.
     names_shell: bool = False
     version: int | str | None = None
-    # Ends the shell line, for a tool that stops working when a hook cannot be started.
+    # Runs if ours fails, for a tool that stops working when a hook cannot be started.
     fallback: str = ""
     # The tool takes a hook's exit status for its verdict, and an edit can be refused in no other way.
     judges_by_status: bool = False

@@ -89,7 +89,7 @@ def undo_forget(call: Call, undo: Annotated[str, Verbatim, "What `memory forget 
     try:
         forgotten = msgspec.json.decode(_held.get(undo, undo), type=list[_Undo])
     except msgspec.DecodeError:
-        raise InvalidInput("That is not what 'memory forget --undoable' returned. Pass it unchanged.") from None
+        raise InvalidInput("That is not what forgetting returned as 'undo'. Pass it unchanged.") from None
     restored = []
     for each in forgotten:
         found = Memory.ever("id = ? AND deleted_at IS NOT NULL", each.id)

@@ -93,7 +93,7 @@ def all_projects() -> list[Project]:
 
 def refuse_unfiled(project_id: str | None) -> None:
     if project_id == UNFILED:
-        raise InvalidInput("What is unfiled is no project. File it on Home, or with 'memhub project file'.")
+        raise InvalidInput("What is unfiled is no project. To file it, see 'memhub project unfiled'.")
 
 
 def project_root(project_id: str | None, scope: Scope) -> Path | None:

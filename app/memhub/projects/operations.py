@@ -114,7 +114,7 @@ def relate(
     target = require_project(other, call.caller.folder)
     with changing(call, name, N_("edited")) as project:
         if project.id == target.id or not relation:
-            raise InvalidInput("Give two different projects and a relation, as in: shop fork_of kiosk.")
+            raise InvalidInput("Give two different projects, and how the first relates to the second.")
         existing = links.find_link(project.id, relation, target.id)
         if remove and existing is None:
             raise NotFound("There is no such relation. Show {name} to see its relations.", name=project.name)

@@ -21,6 +21,7 @@ _CONTROLS = {
     "--replace": N_("Replace a skill of the same name"),
     "memhub approval list": N_("Home"),
     "memhub backup restore": N_("Backups, in Settings"),
+    "memhub backup start-afresh": N_("Set it aside and start afresh"),
     "memhub client history": N_("Tools"),
     "memhub data imports": N_("Import and export, in Settings"),
     "memhub data undo-import": N_("Undo import"),

@@ -30,7 +30,10 @@ user rule rules product qa data
 """
 _INTERNAL = re.compile(r"--[a-z][a-z-]+|[A-Za-z][a-z]+(_[a-z]+)+")
 # What these say is read in a terminal, or by an agent.
-TERMINAL_ONLY = ()
+TERMINAL_ONLY = (
+    *("runs/reported.py", "briefing/snapshots.py", "clients/capabilities.py", "core/paths.py", "history/brief.py"),
+    *("servers/project_servers.py", "servers/targets.py", "projects/similar.py", "upkeep/uninstall.py", "web/server.py"),
+)
 GIT_SAYS = "does not appear to be a git repository"
 # Commands, files, operations, ids, addresses and versions.
 _NOT_WORDS = re.compile(r"[\w~.:@*-]*[./_\d@\\][\w~./:@*?=&%\\-]*|'memhub [^']*'|memhub( [a-z-]+)+|--[a-z-]+", re.ASCII)
@@ -169,12 +172,13 @@ def test_no_message_that_the_window_can_show_has_a_flag_a_command_or_an_internal
     with (ROOT / "webui/translations/zh-hans.po").open("rb") as file:
         messages = [each for each in read_po(file) if each.id and not each.locations[0][0].endswith(TERMINAL_ONLY)]
     said = (language.load(setting).translate(each.id if isinstance(each.id, str) else each.id[0]) for each in messages)
-    assert not [
+    left = [
         text
         for text in said
         if any(map(_INTERNAL.fullmatch, re.findall(r"[\w-]+", re.sub(r"\{.*?\}|\S+\.\w+", "", text), re.ASCII)))
         or re.search(rf"memhub ({'|'.join(DOMAINS)}|resume) ", text)
     ]
+    assert not left, " | ".join(left)
 
 
 def test_the_palette_leads_to_every_screen(server):

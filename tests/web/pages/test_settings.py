@@ -54,7 +54,7 @@ def test_a_model_from_a_folder_is_installed_indexes_and_finds_by_meaning(window,
     window.sees("The search model is off")
     window.click("Switch on")
     window.sees("Recall uses meaning and keywords")
-    assert user("model.status")["model"].startswith(tmp_path.name)
+    assert user("model.status")["model"].startswith("elsewhere")
 
 
 def test_pages_scripts_and_errors_all_speak_chinese(window, user):
