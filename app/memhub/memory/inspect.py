@@ -13,10 +13,9 @@ from memhub.memory import filters
 from memhub.memory.models import Memory
 from memhub.memory.recall import MAX_QUERY_LENGTH, Found, Hit, Limit, Mode, in_final_order, rank
 from memhub.memory.views import Viewer
-from memhub.search.ranking import Ranked
+from memhub.search.ranking import Ranked, strong_similarity
 
 _NEAR_MISSES = 5
-_ALIKE = 0.25
 
 
 class Explained(Hit, kw_only=True):
@@ -114,7 +113,8 @@ class _Explainer:
             fill(_("It has the words: {words}."), {"words": words}) if words else _("It shares no word with the query.")
         ]
         if similarity is not None:
-            found.append(_("Its meaning is close.") if similarity >= _ALIKE else _("Its meaning is not close."))
+            is_close = similarity >= strong_similarity(0)
+            found.append(_("Its meaning is close.") if is_close else _("Its meaning is not close."))
         if abs(item.memory.feedback_score) > 0.01:
             found.append(_("Feedback raised it.") if item.memory.feedback_score > 0 else _("Feedback lowered it."))
         if item.memory.pinned:

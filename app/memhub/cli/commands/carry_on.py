@@ -40,7 +40,7 @@ def command(to: str | None, source: str | None, only_prints: bool, project: str 
         _start([*words, f"Continue the work of MemHub handoff {handoff['id']}."], folder)
     waits = (
         f"It waits as handoff [{handoff['id']}], and {'the next tool' if to == 'all' else handoff['to']} is "
-        "told it there."
+        "given it when it next starts in this project."
     )
     print_json(handoff) if wants_json() else print_lines([brief["text"], "", waits])
 

@@ -21,7 +21,7 @@ def show_list(result: Result) -> Iterator[str]:
             absent.append(client)
     if rows:
         # The sentence says what to do, so it is never cut to fit.
-        lines = table(("ID", "TOOL", "STATE", ""), [(*row[:3], "|") for row in rows])
+        lines = table(("ID", "TOOL", "STATE", "NOTE"), [(*row[:3], "|") for row in rows])
         yield lines[0]
         yield from (line.removesuffix("|") + row[3] for line, row in zip(lines[1:], rows, strict=True))
     else:
