@@ -32,7 +32,8 @@ _INTERNAL = re.compile(r"--[a-z][a-z-]+|[A-Za-z][a-z]+(_[a-z]+)+")
 # What these say is read in a terminal, or by an agent.
 TERMINAL_ONLY = (
     *("runs/reported.py", "briefing/snapshots.py", "clients/capabilities.py", "core/paths.py", "history/brief.py"),
-    *("servers/project_servers.py", "servers/targets.py", "projects/similar.py", "upkeep/uninstall.py", "web/server.py"),
+    *("servers/project_servers.py", "servers/targets.py", "projects/similar.py", "upkeep/uninstall.py"),
+    "web/server.py",
 )
 GIT_SAYS = "does not appear to be a git repository"
 # Commands, files, operations, ids, addresses and versions.
