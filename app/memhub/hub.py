@@ -271,7 +271,8 @@ def _transaction(
             from memhub.projects.callers import note_checkout
 
             note_checkout(call, project_ref, revisions_before)
-        is_unreported = len(call.touches) == touches_before and db.connection().total_changes() != changes_before
+        changes = db.connection().total_changes() - changes_before - call.rows_checked_in
+        is_unreported = len(call.touches) == touches_before and changes > 0
         is_write = operation.effect is not Effect.READ
         if is_unreported and is_write and operation.lock == "whole" and not operation.internal:
             call.touch("changed", operation.name.partition(".")[0], None, call.scope.project_id)

@@ -204,3 +204,28 @@ def test_a_failure_reported_under_a_stock_role_stays_out_of_the_core(user, agent
 def test_a_rule_is_shown_by_the_start_of_its_id(user):
     added = user("policy.add", decision="deny", operation="task.claim", actor="codex", reason="It only reviews")
     assert user("policy.show", id=added["id"][:6]) == added
+
+
+def test_a_refused_write_is_logged_as_refused_and_leaves_its_key_unused(user, agent):
+    rule = user("policy.add", decision="deny", operation="task.add")["id"]
+    with pytest.raises(Refused):
+        agent("task.add", title="Ship", idempotency_key="k")
+    assert [each["action"] for each in user("activity.list")["activity"] if each["actor"] == "codex"] == ["was refused"]
+    user("policy.delete", id=rule)
+    assert agent("task.add", title="Ship", idempotency_key="k")["title"] == "Ship"
+
+
+def test_a_write_that_changes_nothing_is_no_activity(user, agent):
+    id = user("task.add", title="Ship")["id"]
+    agent("task.edit", id=id, title="Ship")
+    agent("task.move", id=id, status="open")
+    assert [each["action"] for each in user("activity.list")["activity"]] == ["added"]
+
+
+def test_an_action_is_judged_as_its_operations_are(user):
+    user("role.add", name="scribe", permissions=["memory.remember"], members=["codex"])
+    assert [decision(user, action) for action in ("read-memory", "send-message", "delete")] == ["allow", "deny", "deny"]
+    answer = user("policy.check", operation="write-memory", actor="codex")
+    assert answer["decision"] == "allow" and answer["because"].startswith("only in part: the role scribe")
+    user("policy.add", decision="deny", operation="memory.*", actor="gemini")
+    assert decision(user, "write-memory", actor="gemini") == "deny"

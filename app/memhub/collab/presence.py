@@ -20,7 +20,7 @@ from memhub.core import clock
 from memhub.core.call import Call
 from memhub.core.operation import Effect, operation
 from memhub.projects.models import folders_of, project_names
-from memhub.store.database import best_effort_write, sql
+from memhub.store.database import best_effort_write, db, sql
 from memhub.system.process_ids import has_ended
 
 _ACTIVE_SECONDS = 3600
@@ -50,6 +50,7 @@ def check_in(call: Call, *, continues: bool = False, is_editing: bool = False) -
 
     `continues` says that the tool has given a new id to the conversation that it was having, as on /clear.
     """
+    changes_before = db.connection().total_changes()
     caller, found = call.caller, _presence(call, continues=continues)
     # One that is first seen at an edit began earlier, so it may have run beside the others.
     if caller.host and caller.via == "hook" and found.seq is None and not is_editing:
@@ -67,6 +68,7 @@ def check_in(call: Call, *, continues: bool = False, is_editing: bool = False) -
         subagent.host, subagent.process = found.host, found.process
         subagent.project_id, subagent.root = found.project_id, found.root
         _note_seen(subagent)
+    call.rows_checked_in += db.connection().total_changes() - changes_before
     return subagent or found
 
 

@@ -108,6 +108,8 @@ class Call:
     # Takes the write lock. The dispatcher enters it, except for operations that ask to do so themselves.
     transaction: Callable[..., AbstractContextManager[None]] = nullcontext
     touches: list[Touch] = field(default_factory=list)
+    # How many rows it changed only to note that the caller is active. They are no activity.
+    rows_checked_in: int = 0
     notices: list[Text] = field(default_factory=list)
     # Nobody reads the result, so the notices are kept for Home.
     is_unattended: bool = False

@@ -27,6 +27,15 @@ ACTIONS: dict[str, Literal["allow", "ask", "deny"]] = {
 SYNONYMS = {"send-radio": "send-message", "edit": "modify-files", "install": "install-dependencies"}
 # A role with a permission for either of these may be dispatched to edit files.
 EDITING = ("modify-files", "file.claim")
+# The operation by which an action is usually done, where it is done through MemHub.
+USUAL_OPERATIONS = {
+    "read-memory": "memory.recall",
+    "write-memory": "memory.remember",
+    "send-message": "message.send",
+    "claim-task": "task.claim",
+    "archive": "task.archive",
+    "delete": "memory.forget",
+}
 
 _OPERATIONS = {
     "read-memory": (

@@ -29,6 +29,9 @@ def members_of(group: Group) -> list[Agent]:
 
 
 def roles_of(name: str) -> list[Role]:
+    """An agent's roles. A role's own address stands for an agent that has just that one."""
+    if name.startswith("role:"):
+        return Role.where("id = ?", name.removeprefix("role:"))
     agent = Agent.called(name)
     return groups_of(agent, Role) if agent else []
 
@@ -46,6 +49,13 @@ def set_groups(call: Call, agent: Agent, kind: type[Group], names: Sequence[str]
             leave(call, agent, group)
     for group in wanted:
         join(call, agent, group)
+
+
+def change_groups(call: Call, agent: Agent, kind: type[Group], added: Sequence[str], removed: Sequence[str]) -> None:
+    for name in removed:
+        leave(call, agent, kind.require(name))
+    for name in added:
+        join(call, agent, kind.require(name))
 
 
 def set_members(call: Call, group: Group, wanted: Sequence[Agent]) -> None:

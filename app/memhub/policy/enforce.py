@@ -17,6 +17,7 @@ from memhub.policy import approvals, rules
 from memhub.policy.models import Approval
 from memhub.policy.rules import Reach, Ruling
 from memhub.projects.resolve import identify_project
+from memhub.store import activity
 from memhub.store.database import sql, writing
 from memhub.store.labels import find_ref
 from memhub.store.records import to_json
@@ -49,10 +50,13 @@ def authorise(call: Call, operation: Operation, values: dict[str, Any]) -> None:
     refused = _refused(operation.name, ruling, approval)
 
     def keep() -> None:
-        with call.transaction():
+        with writing():  # Not the call's own transaction, which would count as its write and use up its key.
             rules.note_refusal(holder.name, operation.name, project_id, ruling)
             if approval and approval.seq is None:
                 approvals.ask(call, approval)
+            elif operation.effect is not Effect.READ and not operation.internal:
+                call.touch("was refused", "request", None, project_id)
+            activity.record(call, operation.name)
 
     refused.aftermath = keep
     raise refused

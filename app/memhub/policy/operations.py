@@ -11,7 +11,8 @@ from memhub.core.errors import InvalidInput, NotFound, unknown
 from memhub.core.operation import Deleted, Effect, Limit, Operation, operation
 from memhub.core.text import Text
 from memhub.domains import public_operations
-from memhub.members.actions import ACTIONS, known_pattern
+from memhub.members.actions import ACTIONS, USUAL_OPERATIONS, actions_of, known_pattern
+from memhub.members.directory import GROUP_KINDS
 from memhub.policy import enforce, rules
 from memhub.policy.models import Decision, PolicyRule, Refusal
 from memhub.policy.rules import EVERYONE, PACKS, Reach, Ruling, priority_for
@@ -129,7 +130,7 @@ def show(call: Call, id: Annotated[str, "The rule's id."]) -> RuleView:
 @operation("policy.list", Effect.READ)
 def list_rules(call: Call) -> Rules:
     """List the rules, newest first, and the defaults."""
-    return Rules([_view(rule) for rule in PolicyRule.where("1 ORDER BY seq DESC")], ACTIONS)
+    return Rules([_view(rule) for rule in _listed("1 ORDER BY seq DESC")], ACTIONS)
 
 
 @operation("policy.check", Effect.READ, scoped=True)
@@ -148,7 +149,7 @@ def check(
     if holder.name == PERSON and call.caller.is_person:
         ruling = Ruling("allow", Text("policy binds agents, and never the user"))
     elif name in ACTIONS:
-        ruling = rules.on_action(holder, name, call.scope.project_id, scope)
+        ruling = _on_action(holder, name, (call.scope.project_id, scope))
     elif declared:
         ruling = _on_operation(holder, declared, (call.scope.project_id, scope))
     else:
@@ -199,6 +200,22 @@ def detach(call: Call, pack: PackName, actor: Actor, *, project: OnlyIn = None) 
     return _pack_view(pack)
 
 
+def _on_action(holder: Holder, action: str, target: enforce.Target) -> Ruling:
+    """Roles, and rules that name operations, bear on an action through the operations that count as it."""
+    parts = {
+        name: enforce.rule_on(holder, declared, [target])
+        for name, declared in public_operations().items()
+        if not declared.person_only and action in actions_of(name, declared.effect)
+    }
+    ruling = rules.on_action(holder, action, *target)
+    if usual := parts.get(USUAL_OPERATIONS.get(action, "")):
+        ruling = usual if usual.rule else rules.strictest([ruling, usual])
+    strictest = rules.strictest([ruling, *parts.values()])
+    if strictest is ruling:
+        return ruling
+    return ruling._replace(because=Text("only in part: {cause}", cause=strictest.because))
+
+
 def _on_operation(holder: Holder, declared: Operation, target: enforce.Target) -> Ruling:
     if declared.person_only:
         return Ruling("deny", Text("only a person may do this"))
@@ -217,6 +234,13 @@ def _actor(call: Call, given: str) -> str:
     return EVERYONE if address == "all" else address
 
 
+def _listed(condition: str, *values: str) -> list[PolicyRule]:
+    """The rules of a deleted role or team bind nobody. They are kept, since the deletion may be undone."""
+    groups = {group.address for kind in GROUP_KINDS.values() for group in kind.everyone()}
+    found = PolicyRule.where(condition, *values)
+    return [rule for rule in found if rule.actor in groups or rule.actor.partition(":")[0] not in GROUP_KINDS]
+
+
 def _view(rule: PolicyRule) -> RuleView:
     return RuleView(
         id=rule.id,
@@ -233,7 +257,7 @@ def _view(rule: PolicyRule) -> RuleView:
 
 
 def _pack_view(name: str) -> PackView:
-    pack, views = PACKS[name], map(_view, PolicyRule.where("pack = ?", name))
+    pack, views = PACKS[name], map(_view, _listed("pack = ?", name))
     attached = dict.fromkeys(Attachment(rule.actor, rule.project, rule.project_id) for rule in views)
     deny, ask = ([action for action, said in pack.decisions().items() if said == each] for each in ("deny", "ask"))
     return PackView(name, pack.description, deny, ask, pack.repairs, list(attached))

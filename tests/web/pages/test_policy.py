@@ -33,3 +33,27 @@ def test_a_pack_is_given_and_taken_away(window, user):
     assert user("policy.check", operation="push", actor="codex")["decision"] == "deny"
     window.click("Remove Codex")
     window.lacks("Codex", "#packs")
+
+
+def test_what_a_role_denies_reads_as_refused_on_home_and_is_explained(window, user, agent):
+    user("agent.add", name="codex", roles=["read-only"])
+    with pytest.raises(Refused):
+        agent("task.add", title="Not mine to add")
+    window.open("/").sees("Codex was refused")
+    window.lacks("changed task")
+    window.get_by_text("Codex was refused").click()
+    window.field("Action").select_option(label="Take tasks")
+    for actor in ("codex", "role:read-only"):
+        window.field("Agent").select_option("gemini")
+        window.sees("Allow", "#ruling")
+        window.field("Agent").select_option(actor)
+        window.sees("Deny", "#ruling")
+        window.sees("the role read-only has no permission", "#ruling")
+
+
+def test_a_refusal_in_one_project_is_explained(window, user):
+    user.remember("Prices are in cents", project="shop")
+    user("policy.add", decision="deny", operation="push", project="shop")
+    window.open("/team/policy?actor=codex&operation=push").sees("Ask", "#ruling")
+    window.field("Where").select_option(label="shop")
+    window.sees("Deny", "#ruling")

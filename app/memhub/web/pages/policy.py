@@ -16,7 +16,9 @@ def index() -> str:
     answer = problem = None
     if request.args.get("actor") and request.args.get("operation"):
         try:
-            answer = scoped("policy.check", operation=request.args["operation"], actor=request.args["actor"])
+            asked = {"operation": request.args["operation"], "actor": request.args["actor"]}
+            place = request.args.get("place")
+            answer = call("policy.check", asked, project=place) if place else scoped("policy.check", **asked)
         except HubError as error:
             problem = error.message(word)
     return render_template(
