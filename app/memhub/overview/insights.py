@@ -1,4 +1,4 @@
-"""Figures on how dispatched work has gone, and on which tools use the memory."""
+"""Figures on how runs have gone, and on which tools use the memory."""
 
 import json
 from collections import Counter, defaultdict
@@ -20,6 +20,9 @@ from memhub.store.database import sql
 from memhub.store.records import in_scope
 
 _FAILURES_SHOWN = 10
+_SUCCESSES = ("verified_success", "unverified")
+# Still running, or stopped before it came to anything.
+_UNDECIDED = (None, "abandoned")
 
 
 class Tally(Struct):
@@ -27,8 +30,9 @@ class Tally(Struct):
     name: str
     runs: int
     succeeded: int
+    failed: int
     verified: int
-    # None with no runs.
+    # Of the runs that succeeded or failed; None with none.
     success_rate: float | None
     median_seconds: float | None
 
@@ -57,6 +61,8 @@ class Insights(Struct):
     by_tool: list[Tally]
     by_day: list[Tally]
     causes: dict[str, int]
+    # The part of `causes` that stopped a job before it had a run.
+    never_started: dict[str, int]
     failures: list[Failure]
     memory: list[MemoryUse]
     tasks: dict[str, int]
@@ -65,12 +71,11 @@ class Insights(Struct):
 
 @operation("insights.show", Effect.READ, scoped=True)
 def show(call: Call, *, days: Annotated[int, Meta(ge=1, le=365), "How far back to look."] = 14) -> Insights:
-    """Show success rates, durations and failure causes of dispatched runs, and memory use by tool."""
+    """Show success rates, durations and failure causes of runs, and memory use by tool."""
     today = datetime.now().astimezone().replace(hour=0, minute=0, second=0, microsecond=0)
     since = clock.stamp(today - timedelta(days=days - 1))
     scope, values = in_scope(call)
-    ended = "kind = 'dispatch' AND created_at >= ? AND outcome != 'abandoned'"
-    runs = Run.where(f"{ended} AND {scope} ORDER BY seq", since, *values)
+    runs = Run.where(f"created_at >= ? AND {scope} ORDER BY seq", since, *values)
     by_tool: dict[str, list[Run]] = defaultdict(list)
     by_day: dict[str, list[Run]] = {str(today.date() - timedelta(days=back)): [] for back in reversed(range(days))}
     for run in runs:
@@ -84,6 +89,7 @@ def show(call: Call, *, days: Annotated[int, Meta(ge=1, le=365), "How far back t
         by_tool=sorted((_tally(*each) for each in by_tool.items()), key=lambda tally: -tally.runs),
         by_day=[_tally(*each) for each in by_day.items()],
         causes=dict(Counter(failure.cause for failure in failures).most_common()),
+        never_started=dict(Counter(failure.cause for failure in failures if not failure.run_id).most_common()),
         failures=failures[:_FAILURES_SHOWN],
         memory=_memory_use(call, since),
         tasks=dict(sql(counted, *values).fetchall()),
@@ -92,11 +98,13 @@ def show(call: Call, *, days: Annotated[int, Meta(ge=1, le=365), "How far back t
 
 
 def _tally(name: str, runs: list[Run]) -> Tally:
-    succeeded = sum(run.outcome != "failed" for run in runs)
+    decided = [run for run in runs if run.outcome not in _UNDECIDED]
+    succeeded = sum(run.outcome in _SUCCESSES for run in runs)
     verified = sum(run.outcome == "verified_success" for run in runs)
-    if not runs:
-        return Tally(name, 0, 0, 0, None, None)
-    return Tally(name, len(runs), succeeded, verified, round(succeeded / len(runs), 3), median(map(seconds_of, runs)))
+    if not decided:
+        return Tally(name, len(runs), 0, 0, 0, None, None)
+    rate, seconds = round(succeeded / len(decided), 3), median(map(seconds_of, decided))
+    return Tally(name, len(runs), succeeded, len(decided) - succeeded, verified, rate, seconds)
 
 
 def _failures(call: Call, runs: list[Run], since: str) -> list[Failure]:
@@ -104,8 +112,12 @@ def _failures(call: Call, runs: list[Run], since: str) -> list[Failure]:
     scope, values = in_scope(call)
     never_ran = "id NOT IN (SELECT job_id FROM run WHERE job_id IS NOT NULL)"
     jobs = Job.where(f"state = 'failed' AND created_at >= ? AND {never_ran} AND {scope}", since, *values)
+    failed = [run for run in runs if run.outcome not in (*_SUCCESSES, *_UNDECIDED)]
     return [
-        *(Failure(r.id, r.task_id, r.tool, r.cause, at_most(r.detail, 300), r.created_at) for r in runs if r.cause),
+        *(
+            Failure(r.id, r.task_id, r.tool, r.cause or "reported", at_most(r.detail, 300), r.created_at)
+            for r in failed
+        ),
         *(Failure(None, j.task_id, j.tool, j.cause or "error", at_most(j.detail, 300), j.updated_at) for j in jobs),
     ]
 

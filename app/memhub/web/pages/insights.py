@@ -1,4 +1,6 @@
-"""Insights: how dispatched work has gone, and which tools use the memory."""
+"""Insights: how runs have gone, and which tools use the memory."""
+
+from collections import Counter
 
 from flask import Blueprint, render_template, request
 
@@ -13,4 +15,5 @@ _SPANS = (7, 14, 30, 90)
 def index() -> str:
     days = request.args.get("days", type=int)
     figures = scoped("insights.show", days=days if days in _SPANS else 14)
-    return render_template("insights/index.html", figures=figures, spans=_SPANS)
+    causes = dict((Counter(figures["causes"]) - Counter(figures["never_started"])).most_common())
+    return render_template("insights/index.html", figures=figures, causes=causes, spans=_SPANS)

@@ -55,6 +55,7 @@ _NAMES = {
     "no_verdict": N_("No verdict"),
     "checks_failed": N_("Checks failed"),
     "policy": N_("Not allowed"),
+    "reported": N_("Reported as not done"),
     "workspace": N_("Folder problem"),
     "interrupted": N_("Interrupted"),
     "cancelled": N_("Cancelled"),
