@@ -11,7 +11,7 @@ from memhub.core.errors import nearest
 from memhub.core.operation import Deleted, Effect, RevisionRead, operation
 from memhub.core.tool_names import TOOL_IDS
 from memhub.members.directory import group_names
-from memhub.members.membership import groups_of, may_edit_files, set_groups
+from memhub.members.membership import change_groups, groups_of, may_edit_files, set_groups
 from memhub.members.models import Agent, Role, Team
 from memhub.store import people
 from memhub.store.links import links_of
@@ -84,6 +84,10 @@ def edit(
     bio: Bio = None,
     roles: Roles = None,
     teams: Teams = None,
+    add_roles: Annotated[list[str] | None, "Roles to give it, besides those it has."] = None,
+    remove_roles: Annotated[list[str] | None, "Roles to take from it."] = None,
+    add_teams: Annotated[list[str] | None, "Teams for it to join."] = None,
+    remove_teams: Annotated[list[str] | None, "Teams for it to leave."] = None,
     revision: RevisionRead = None,
 ) -> AgentView:
     """Change an agent. What you leave out stays."""
@@ -95,6 +99,8 @@ def edit(
         set_groups(call, agent, Role, roles)
     if teams is not None:
         set_groups(call, agent, Team, teams)
+    change_groups(call, agent, Role, add_roles or (), remove_roles or ())
+    change_groups(call, agent, Team, add_teams or (), remove_teams or ())
     for entry in agent.entries():
         if entry.id != agent.id and (entry.persona or entry.bio):  # This entry has taken over their words.
             entry.persona = entry.bio = ""

@@ -9,14 +9,19 @@ from memhub.core.operation import Deleted, Effect, operation
 from memhub.members.actions import EDITING, known_permission
 from memhub.members.models import Role
 from memhub.teams.groups import (
+    Added,
     Description,
     Force,
     Members,
     Name,
     NewName,
+    Removed,
+    Restores,
     TeamView,
+    change_members,
     delete_group,
     group_view,
+    new_group,
     save_group,
 )
 
@@ -36,10 +41,16 @@ class Roles(Struct):
 
 @operation("role.add", Effect.WRITE, person_only=True)
 def add_role(
-    call: Call, name: Name, *, description: Description = None, permissions: Permissions = None, members: Members = None
+    call: Call,
+    name: Name,
+    *,
+    description: Description = None,
+    permissions: Permissions = None,
+    members: Members = None,
+    restores: Restores = None,
 ) -> RoleView:
     """Add a role. Its members can read anything, and change only what it permits."""
-    role = Role()
+    role = new_group(Role, restores)
     _grant(role, permissions or [])
     save_group(call, role, name, description, members)
     return _role_view(role)
@@ -54,12 +65,15 @@ def edit_role(
     description: Description = None,
     permissions: Permissions = None,
     members: Members = None,
+    add_members: Added = None,
+    remove_members: Removed = None,
 ) -> RoleView:
     """Change a role. What you leave out stays."""
     role = Role.require(name)
     if permissions is not None:
         _grant(role, permissions)
     save_group(call, role, new_name, description, members)
+    change_members(call, role, add_members, remove_members)
     return _role_view(role)
 
 

@@ -6,18 +6,21 @@ from msgspec import Struct
 
 from memhub.core.call import Call
 from memhub.core.operation import Deleted, Effect, operation
-from memhub.members import membership
-from memhub.members.models import Agent, Team
+from memhub.members.models import Team
 from memhub.teams.groups import (
+    Added,
     Description,
     Force,
     Members,
     Name,
     NewName,
+    Removed,
+    Restores,
     TeamView,
+    change_members,
     delete_group,
     group_view,
-    joining_agent,
+    new_group,
     save_group,
 )
 
@@ -29,25 +32,35 @@ class Teams(Struct):
 
 
 @operation("team.add", Effect.WRITE, person_only=True)
-def add_team(call: Call, name: Name, *, description: Description = None, members: Members = None) -> TeamView:
+def add_team(
+    call: Call, name: Name, *, description: Description = None, members: Members = None, restores: Restores = None
+) -> TeamView:
     """Add a team."""
-    return group_view(save_group(call, Team(), name, description, members))
+    return group_view(save_group(call, new_group(Team, restores), name, description, members))
 
 
 @operation("team.edit", Effect.WRITE, person_only=True)
 def edit_team(
-    call: Call, name: Name, *, new_name: NewName = None, description: Description = None, members: Members = None
+    call: Call,
+    name: Name,
+    *,
+    new_name: NewName = None,
+    description: Description = None,
+    members: Members = None,
+    add_members: Added = None,
+    remove_members: Removed = None,
 ) -> TeamView:
     """Change a team. What you leave out stays."""
-    return group_view(save_group(call, Team.require(name), new_name, description, members))
+    team = save_group(call, Team.require(name), new_name, description, members)
+    change_members(call, team, add_members, remove_members)
+    return group_view(team)
 
 
 @operation("team.join", Effect.WRITE, person_only=True)
 def join(call: Call, name: Name, agents: Agents) -> TeamView:
     """Put agents in a team."""
     team = Team.require(name)
-    for agent in agents:
-        membership.join(call, joining_agent(call, agent), team)
+    change_members(call, team, agents, None)
     call.touch("edited", "team", team.id)
     return group_view(team)
 
@@ -56,8 +69,7 @@ def join(call: Call, name: Name, agents: Agents) -> TeamView:
 def leave(call: Call, name: Name, agents: Agents) -> TeamView:
     """Take agents out of a team."""
     team = Team.require(name)
-    for agent in agents:
-        membership.leave(call, Agent.require(agent), team)
+    change_members(call, team, None, agents)
     call.touch("edited", "team", team.id)
     return group_view(team)
 

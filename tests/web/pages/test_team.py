@@ -99,3 +99,50 @@ def test_an_old_permission_that_names_nothing_is_marked_and_holds_up_no_edit(win
     window.field("Description").fill("Keeps notes")
     window.click("Save")
     window.sees("Keeps notes", ".pane-body > p")
+
+
+@pytest.mark.parametrize("kind", ["role", "team", "agent"])
+def test_undoing_a_deletion_brings_its_policy_back(window, user, kind):
+    id, actor = user(f"{kind}.add", name="crew")["id"], "crew" if kind == "agent" else f"{kind}:crew"
+    user("policy.add", decision="deny", operation="run-tests", actor=actor)
+    user("policy.attach", pack="trusted-executor", actor=actor)
+    rules = user("policy.list")["rules"]
+    window.open(f"/team?id={id}" if kind == "agent" else f"/team/{kind}s?id={id}").click("Delete")
+    window.toast("Deleted")
+    assert user("policy.list")["rules"] == (rules if kind == "agent" else [])  # A tool needs no entry to be bound.
+    window.click("Undo")
+    window.toast("Undone")
+    assert user("policy.list")["rules"] == rules
+    assert user("policy.check", operation="run-tests", actor=actor)["decision"] == "deny"
+
+
+@pytest.mark.parametrize("kind", ["role", "team"])
+def test_saving_a_group_keeps_what_was_changed_meanwhile(window, user, kind):
+    user("agent.add", name="gemini")
+    id = user(f"{kind}.add", name="crew", members=["codex"])["id"]
+    window.open(f"/team/{kind}s?id={id}&edit=1").field("Codex").uncheck()
+    window.field("Gemini CLI").check()
+    user(f"{kind}.edit", name=id, members=["codex", "cursor"], description="Ships it")
+    window.click("Save")
+    window.toast("Saved")
+    saved = user(f"{kind}.show", name=id)
+    assert (saved["members"], saved["description"]) == (["cursor", "gemini"], "Ships it")
+
+
+def test_saving_an_agent_keeps_a_team_that_it_joined_meanwhile(window, user):
+    user("team.add", name="crew")
+    window.open(f"/team?id={user('agent.add', name='codex')['id']}&edit=1").field("qa").check()
+    user("team.join", name="crew", agents=["codex"])
+    window.click("Save")
+    window.toast("Saved")
+    saved = user("agent.show", name="codex")
+    assert (saved["roles"], saved["teams"]) == (["qa"], ["crew"])
+
+
+def test_a_team_that_a_handoff_waits_for_can_be_deleted(window, user):
+    id = user("team.add", name="crew")["id"]
+    user("handoff.add", goal="Finish the port", to="team:crew")
+    window.open(f"/team/teams?id={id}").click("Delete")
+    window.sees("Finish the port", "#delete")
+    window.click("Delete anyway")
+    window.sees("No teams yet")

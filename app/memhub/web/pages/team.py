@@ -47,9 +47,18 @@ def teams() -> str:
 def _groups(kind: str, listed: list[dict[str, Any]]) -> str:
     group = chosen(listed)
     work = group and call("task.list", to=f"{kind}:{group['id']}", project="global", all_projects=True, limit=5)
+    waiting = call("handoff.list", status="waiting", project="global", all_projects=True, limit=1000)["handoffs"]
+    handoffs = [each for each in waiting if group and each["to"] == f"{kind}:{group['name']}" and not each["task_id"]]
     agents = call("agent.list")["agents"]
     return render_template(
-        "team/groups.html", kind=kind, listed=listed, group=group, work=work, agents=agents, idle=_idle(group)
+        "team/groups.html",
+        kind=kind,
+        listed=listed,
+        group=group,
+        work=work,
+        handoffs=handoffs,
+        agents=agents,
+        idle=_idle(group),
     )
 
 
