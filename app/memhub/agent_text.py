@@ -148,6 +148,7 @@ def handoff_entry(handoff: View, length: int, extra: int = 0) -> str:
         "Files": cut(", ".join(handoff["files"]), part),
         "Branch": cut(handoff["branch"], 100),
         "Task": handoff["task_id"],
+        "Its details": cut(handoff.get("task_details", ""), part),
     }
     origin = f"from {handoff['source']}; {clock.age(handoff['updated_at'])}"
     lines = [

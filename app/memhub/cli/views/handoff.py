@@ -11,6 +11,7 @@ def show_show(handoff: Result) -> list[str]:
             ("Handoff", f"{handoff['goal']} [{handoff['id']}]"),
             ("Status", f"{handoff['status']}, from {handoff['source']} to {handoff['to']}"),
             ("Task", handoff["task_id"]),
+            ("Its details", handoff["task_details"]),
             ("Done", handoff["done"]),
             ("Next", handoff["next"]),
             ("Files", "\n".join(handoff["files"])),

@@ -10,7 +10,7 @@ from memhub.collab import addresses, fields, leases, presence
 from memhub.collab.delivered import assignment_of, mark_delivered
 from memhub.collab.models import Handoff, Holder, Lease, Task, find_task
 from memhub.collab.tasks.claim import claim
-from memhub.collab.tasks.status import accept_handoff, close_handoffs, move, require_unfinished
+from memhub.collab.tasks.status import accept_handoff, close_handoffs, move, open_handoffs, require_unfinished
 from memhub.collab.tasks.views import HandoffDetail, HandoffView, handoff_detail, handoff_view, notes_of
 from memhub.core import clock
 from memhub.core.call import PERSON, Call
@@ -75,18 +75,22 @@ def add(
         raise InvalidInput("There is nothing to hand over. Give the goal, or the id of a task.")
     if brief and not (source or found) and giver.name == PERSON:
         giver, root = _giver(call, None, brief.client, project_id)
+    earlier = _earlier(found, recipient) or Handoff()
+    is_untouched = bool(earlier.seq and earlier.status == "waiting")  # Then its next steps and branch still hold.
+    gathered = (_notes(found) if found else "", brief.summary if brief else "")
     handoff = Handoff(
         title=fields.one_line(
             "goal", fields.tidy(goal or "") or (found.title if found else shorten(brief.title if brief else "", 200))
         ),
-        done=fields.tidy(done)
-        or "\n".join(filter(None, (_notes(found) if found else "", brief.summary if brief else ""))),
-        next=fields.tidy(next) or (found.details if found else ""),
-        branch=fields.tidy(branch) or _git(root, "branch", "--show-current").strip(),
+        done=fields.tidy(done) or _with_news(earlier.done, "\n".join(filter(None, gathered))),
+        next=fields.tidy(next) or (earlier.next if is_untouched else "") or (found.details if found else ""),
+        branch=fields.tidy(branch)
+        or (earlier.branch if is_untouched else "")
+        or _git(root, "branch", "--show-current").strip(),
         author=call.caller.name,
-        source=giver.name,
+        source=earlier.source if is_untouched and giver.name == PERSON else giver.name,
         recipient=recipient,
-        participants=[giver.name],
+        participants=list(dict.fromkeys([*earlier.participants, giver.name])),
     )
     handoff.memory_ids = _relevant_memories(call, handoff, project_id)
     changed = _uncommitted(root)
@@ -97,9 +101,8 @@ def add(
         mark_delivered(presence.check_in(call).holder.address, [assignment_of(handoff)])
         handoff.project_id = found.project_id if found else call.scope.project_id
         claimed = _give_up_files(call, giver, handoff.project_id)
-        handoff.files = list(
-            dict.fromkeys(filter(None, [*files, *(brief.files if brief else ()), *(claimed or changed)]))
-        )[:_MAX_FILES]
+        passed = [*files, *earlier.files, *(brief.files if brief else ()), *(claimed or changed)]
+        handoff.files = _first_files(call, passed)
         if found:
             _pass_task(call, find_task(found.id), handoff)
         handoff.commit(call, "handed over")
@@ -132,7 +135,7 @@ def edit(
         if text is not None:
             setattr(handoff, name, fields.tidy(text))
     if files is not None:
-        handoff.files = files[:_MAX_FILES]
+        handoff.files = _first_files(call, files)
     if to is not None and to != addresses.shown(handoff.recipient):
         was_private = Handoff.is_private(before)
         handoff.recipient, handoff.assigned_at = addresses.recipient(call, to), clock.now()
@@ -198,6 +201,24 @@ def delete(call: Call, id: HandoffId) -> Deleted:
 def _join(call: Call, handoff: Handoff) -> None:
     if call.caller.name not in (PERSON, *handoff.participants):
         handoff.participants = [*handoff.participants, call.caller.name]
+
+
+def _earlier(task: Task | None, recipient: str) -> Handoff | None:
+    """The handoff that a new one replaces and takes over from. One written for one's own tools goes to no teammate."""
+    last = next(reversed(open_handoffs(task)), None) if task else None
+    return None if last and people.is_teammates(recipient) and Handoff.is_private(last.content()) else last
+
+
+def _with_news(told: str, gathered: str) -> str:
+    known = set(told.splitlines())
+    return "\n".join([told, *(line for line in gathered.splitlines() if line not in known)]).strip()
+
+
+def _first_files(call: Call, paths: list[str]) -> list[str]:
+    files = list(dict.fromkeys(filter(None, paths)))
+    if len(files) > _MAX_FILES:
+        call.notice("Only the first {most} of {count} files are listed.", most=_MAX_FILES, count=len(files))
+    return files[:_MAX_FILES]
 
 
 def _giver(call: Call, task: Task | None, source: str | None, project_id: str | None) -> tuple[Holder, str | None]:

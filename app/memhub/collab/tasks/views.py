@@ -43,6 +43,8 @@ class Relevant(Struct):
 class HandoffDetail(HandoffView):
     # Those that are still current.
     memories: list[Relevant]
+    # Its task's details, unless they are what is next.
+    task_details: str
 
 
 def handoff_view(handoff: Handoff) -> HandoffView:
@@ -58,7 +60,9 @@ def handoff_detail(call: Call, handoff: Handoff) -> HandoffDetail:
             memory = call.run(show_memory, id)
             if memory.state == "active":
                 memories.append(Relevant(id, memory.text))
-    return HandoffDetail(**_handoff_fields(handoff), memories=memories)
+    task = Task.first("id = ?", handoff.task_id)
+    details = task.details if task and task.details != handoff.next else ""
+    return HandoffDetail(**_handoff_fields(handoff), memories=memories, task_details=details)
 
 
 def _handoff_fields(handoff: Handoff) -> dict[str, Any]:
