@@ -171,9 +171,11 @@ def test_a_signal_is_claimed_extended_and_acknowledged(owner, codex, claude, wai
 
 def test_shared_state_is_compared_set_and_restored(owner, codex, claude):
     assert codex("state.set", key="release", value="draft", expect=0)["version"] == 1
-    with pytest.raises(Conflict, match="version 1, not 0"):
+    with pytest.raises(Conflict, match="already exists, and is at version 1"):
         claude("state.set", key="release", value="mine", expect=0)
     claude("state.set", key="release", value="review", expect=1)
+    with pytest.raises(Conflict, match="version 2, not 1"):
+        codex("state.set", key="release", value="mine", expect=1)
     restored = owner("state.revert", key="release", version=1)
     assert (restored["value"], restored["version"]) == ("draft", 3)
     history = owner("state.history", key="release")["versions"]

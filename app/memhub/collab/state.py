@@ -9,7 +9,7 @@ from memhub.collab.models import SharedState
 from memhub.core.call import Call
 from memhub.core.errors import Conflict, InvalidInput, unknown
 from memhub.core.inputs import Verbatim
-from memhub.core.operation import AllProjects, Deleted, Effect, Limit, operation
+from memhub.core.operation import AllProjects, Deleted, Effect, Limit, RevisionRead, operation
 from memhub.core.redaction import find_secrets
 from memhub.projects.models import project_names
 from memhub.store import people
@@ -32,6 +32,7 @@ class StateView(Struct):
     project_id: str | None
     updated_at: str
     private: bool
+    revision: str
 
 
 class States(Struct):
@@ -58,6 +59,7 @@ def set_state(
     *,
     expect: Expected = None,
     private: Annotated[bool | None, "Keep it from your team, if the project is shared."] = None,
+    revision: RevisionRead = None,
 ) -> StateView:
     """Set a value, as a new version. With `expect`, only if nobody has changed it since you read it."""
     key = fields.one_line("key", key)
@@ -65,6 +67,14 @@ def set_state(
     # Masking it would make one key of several, and keeping it would store a credential.
     if not state.version and find_secrets(key):
         raise InvalidInput("'{name}' looks like a credential, so nothing was saved. Choose another.", name="key")
+    state.require_revision(revision)
+    if expect == 0 and state.version:
+        raise Conflict(
+            "'{key}' already exists, and is at version {version}. Change that value, or choose another name.",
+            key=key,
+            version=state.version,
+            expected=expect,
+        )
     if expect is not None and expect != state.version:
         raise Conflict(
             "'{key}' is at version {version}, not {expected}. Read it again and redo your change.",
@@ -160,4 +170,5 @@ def _view(state: SharedState) -> StateView:
         state.project_id,
         state.updated_at,
         state.private,
+        state.revision,
     )

@@ -62,3 +62,14 @@ def test_the_webhook_is_set_changed_and_removed(window, user, server):
     assert user("notification.status") == {"host": "127.0.0.1", "severity": "critical"}
     window.click("Remove")
     window.lacks("127.0.0.1")
+
+
+def test_a_reply_brings_an_archived_thread_back_with_its_reply_box(window, user, agent):
+    id = user("message.send", text="Which region?", to="codex")["id"]
+    user("message.archive", id=id)
+    agent("message.send", text="Frankfurt", reply_to=id)
+    window.open("/messages").field("Reply").fill("Thanks")
+    window.click("Send")
+    window.sees("Thanks", "#thread")
+    window.click("Archive")
+    window.sees("No messages yet")
