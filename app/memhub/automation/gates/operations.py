@@ -1,12 +1,13 @@
 """Seeing, changing, running and waiving a task's gate."""
 
+from itertools import groupby
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
 from memhub.automation import board
 from memhub.automation.gates.terms import Terms, save_gate, terms_of
-from memhub.automation.models import AT_WORK, Gate, Job, Run
+from memhub.automation.models import AT_WORK, Gate, Job, Run, WorkflowStep
 from memhub.automation.runs import checks
 from memhub.automation.runs.checks import ReceiptView
 from memhub.automation.runs.jobs import JobView, job_view
@@ -18,12 +19,13 @@ from memhub.core.errors import Conflict, InvalidInput
 from memhub.core.operation import Effect, operation
 from memhub.core.text import Text, joined
 from memhub.policy import approvals
-from memhub.policy.commands import parse
+from memhub.policy.commands import Command, parse
 
 
 class CommandView(Struct):
     command: str
     approved: bool
+    rejected: bool
 
 
 class GateView(Struct):
@@ -50,7 +52,7 @@ def show(call: Call, id: fields.TaskId) -> GateView:
         task_id=task.id,
         status=task.status,
         gated=Gate.of(task.id) is not None,
-        commands=[CommandView(c.line, approvals.is_approved(c, task.project_id)) for c in terms.commands()],
+        commands=[_command_view(command, task) for command in terms.commands()],
         review_required=bool(terms.review_required),
         terms=terms.stored(),
         job=job_view(job) if job else None,
@@ -72,13 +74,19 @@ def set_gate(
 ) -> GateView:
     """Change what a task must pass. What you leave out stays."""
     task = idle_task(id)
-    typed = parse(verify or "")
-    said = Terms(None if verify is None else [*typed], review, repairs)
     try:
         before = terms_of(task.id)
     except InvalidInput:
         before = Terms()
-    save_gate(call, task, said.over(before), typed)
+    typed = _commands(verify or "", before)
+    terms = Terms(None if verify is None else [*typed], review, repairs).over(before)
+    if any(terms.stored().values()) or terms.max_repair_attempts is not None or WorkflowStep.of(task.id):
+        save_gate(call, task, terms, typed)
+    else:  # An empty gate would still keep the task from being moved to done.
+        for gate in Gate.where("task_id = ?", task.id):
+            gate.erase(call, quiet=True)
+    if verify is not None:  # What is still asked about is no longer among its commands.
+        approvals.withdraw(task.id, ("command",))
     Job.update(checks=None).where(Job.subject_id == task.id).execute()
     call.touch("edited", "task", task.id, task.project_id)
     return show(call, task.id)
@@ -101,3 +109,21 @@ def idle_task(id: str) -> Task:
     if (job := Job.live_for(task.id)) and job.state in AT_WORK:
         raise Conflict("{id} is being run. Wait for that, or cancel its job.", id=task.id)
     return task
+
+
+def _commands(verify: str, before: Terms) -> list[Command]:
+    """A line that is left as it was shown keeps its command's folder and time limit, which cannot be typed."""
+    try:
+        shown = {command.line: command for command in before.commands()}
+    except InvalidInput:
+        shown = {}
+    commands: list[Command] = []
+    for is_kept, group in groupby(verify.split("\n"), shown.__contains__):
+        lines = list(group)
+        commands += [shown[line] for line in lines] if is_kept else parse("\n".join(lines))
+    return commands
+
+
+def _command_view(command: Command, task: Task) -> CommandView:
+    answer = approvals.command_approval(command, task.project_id)
+    return CommandView(command.line, bool(answer and answer.is_granted), bool(answer and answer.status == "rejected"))

@@ -21,6 +21,7 @@ from memhub.store.records import Ref
 from memhub.system.git import git_output
 
 WorkId = Annotated[str, "The id of the workflow or task."]
+_OWNERS = ("workflow", "task")
 _DIFF_LENGTH = 2 * 1024 * 1024
 
 
@@ -34,6 +35,8 @@ class WorktreeView(Struct):
     # A receipt is bound to the commit that the branch is at now.
     verified: bool
     merged: bool
+    # It has commits of its own, which the checkout's branch lacks.
+    unmerged: bool
 
 
 class Worktrees(Struct):
@@ -41,9 +44,15 @@ class Worktrees(Struct):
 
 
 @operation("worktree.list", Effect.READ, lock="manual")
-def list_worktrees(call: Call) -> Worktrees:
+def list_worktrees(
+    call: Call, *, left: Annotated[bool, "List the unmerged branches of deleted workflows and tasks instead."] = False
+) -> Worktrees:
     """List the worktrees, each with its branch and whether that is verified."""
-    return Worktrees([_view(each) for each in Workspace.where("path IS NOT NULL")])
+    if not left:
+        return Worktrees([_view(each) for each in Workspace.where("path IS NOT NULL")])
+    is_gone = (f"NOT EXISTS (SELECT 1 FROM {kind} WHERE id = workspace.id AND deleted_at IS NULL)" for kind in _OWNERS)
+    views = map(_view, Workspace.where(f"branch IS NOT NULL AND {' AND '.join(is_gone)}"))
+    return Worktrees([view for view in views if view.unmerged])
 
 
 @operation("worktree.show", Effect.READ, lock="manual")
@@ -72,6 +81,12 @@ def merge(
     origin = Checkout(Path(workspace.root or ""))
     if origin.revision("MERGE_HEAD"):
         raise Conflict("A merge is under way in {path}. Finish it first.", path=origin.folder)
+    if not (target := _checked_out(origin.folder)) or target == workspace.branch:
+        raise Conflict(
+            "Nothing was merged: {path} is not on a branch to merge into. Switch it to one first.", path=origin.folder
+        )
+    if origin.revision(f"refs/heads/{workspace.branch}") == workspace.base:
+        raise Conflict("Nothing was merged: {branch} has no commits of its own.", branch=workspace.branch)
     if origin.git("status", "--porcelain", "--untracked-files=no").strip():
         raise Conflict("{path} has uncommitted changes. Commit or stash them first.", path=origin.folder)
     try:
@@ -134,11 +149,19 @@ def _idle(id: str) -> Workspace:
     return workspace
 
 
+def _checked_out(root: Path) -> str:
+    """Empty on a detached HEAD, where a merge would be lost at the next switch."""
+    return (git_output(root, "branch", "--show-current") or "").strip()
+
+
 def _view(workspace: Workspace) -> WorktreeView:
     root = Path(workspace.root or "")
     commit = (git_output(root, "rev-parse", "--verify", "--quiet", f"refs/heads/{workspace.branch}") or "").strip()
+    has_work = commit not in ("", workspace.base)
     is_merged = (
-        commit not in ("", workspace.base) and git_output(root, "merge-base", "--is-ancestor", commit, "HEAD") == ""
+        has_work
+        and git_output(root, "merge-base", "--is-ancestor", commit, "HEAD") == ""
+        and _checked_out(root) not in ("", workspace.branch)
     )
     return WorktreeView(
         id=workspace.id,
@@ -148,4 +171,5 @@ def _view(workspace: Workspace) -> WorktreeView:
         commit=commit or None,
         verified=CheckReceipt.count("commit_id = ?", commit) > 0,
         merged=is_merged,
+        unmerged=has_work and not is_merged,
     )

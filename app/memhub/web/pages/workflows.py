@@ -37,6 +37,7 @@ def index() -> str:
         step=step,
         approvals=[each for each in call("approval.list")["approvals"] if each["task_id"] in ids],
         worktree=workflow and workflow["branch"] and call("worktree.show", id=workflow["id"]),
+        left=call("worktree.list", left=True)["worktrees"],
         run_id=workflow and workflow["run_id"],
     )
 
