@@ -84,6 +84,7 @@ DOMAINS: dict[str, tuple[str, tuple[str, ...]]] = {
         (
             "collab.tasks.operations",
             "collab.tasks.claim",
+            "collab.tasks.move_back",
             "collab.tasks.fail",
             "collab.tasks.archive",
             "collab.tasks.reviews",

@@ -29,7 +29,7 @@ def live_task(id: str) -> Task | None:
 
 
 def put(call: Call, task: Task, status: Status, note: str = "", *, by: str = DISPATCHER.name) -> None:
-    leases.end("task", task.id)
+    leases.set_aside("task", task.id)
     if task.status == "blocked":
         task.spent = {}
     task.archived_at = None

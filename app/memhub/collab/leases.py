@@ -12,6 +12,9 @@ from memhub.core.call import Call
 from memhub.core.errors import Conflict
 from memhub.store.database import sql
 
+# The kind of a task's lease that a move has ended.
+SET_ASIDE = "ended"
+
 
 class Claim(Struct):
     holder: str
@@ -72,6 +75,21 @@ def draft(call: Call, presence: Presence, kind: str, subject: str, seconds: int)
 
 def end(kind: str, subject: str) -> None:
     sql("DELETE FROM lease WHERE kind = ? AND subject = ?", kind, subject)
+
+
+def set_aside(kind: str, subject: str) -> None:
+    """End a lease. A task's last one is kept, so that undoing the move can give it back."""
+    if kind == "task":
+        sql("UPDATE OR REPLACE lease SET kind = ? WHERE kind = 'task' AND subject = ?", SET_ASIDE, subject)
+    else:
+        end(kind, subject)
+
+
+def give_back(task_id: str, name: str | None) -> None:
+    """Restore the lease that was set aside, if it is this holder's. It runs out when it would have."""
+    sql(
+        "UPDATE OR IGNORE lease SET kind = 'task' WHERE kind = ? AND subject = ? AND name = ?", SET_ASIDE, task_id, name
+    )
 
 
 def renew(presence: Presence) -> None:

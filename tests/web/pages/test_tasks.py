@@ -146,3 +146,74 @@ def test_a_value_is_set_changed_restored_and_deleted(window, user):
     window.click("Delete…")
     window.click("Delete")
     window.sees("No shared values yet")
+
+
+def test_every_quick_press_moves_the_card(window, user):
+    id = user("task.add", title="Hurry")["id"]
+    window.open(f"/tasks?id={id}").evaluate(
+        """() => { for (const _ of [1, 2, 3])
+            document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight", shiftKey: true })); }"""
+    )
+    window.sees("Hurry", "#column-needs_verification")
+
+
+def test_undoing_a_move_gives_the_task_back_to_its_holder(window, user, agent):
+    id = user("task.add", title="Held")["id"]
+    claim = agent("task.claim", id=id)["claim"]
+    window.open(f"/tasks?id={id}").press("Shift+ArrowLeft")
+    window.sees("Held", "#column-open")
+    window.click("Undo")
+    window.sees("Codex", "#column-in_progress")
+    window.click("More actions")
+    window.click("Cancel the task")
+    window.sees("Held", "#column-done")
+    window.click("Undo")
+    window.sees("Held by", ".facts")
+    assert user("task.show", id=id)["claim"] == claim
+
+
+def test_work_that_is_passed_on_again_keeps_its_files_and_the_task_s_details(window, user):
+    id = user("task.add", title="Port it", details="Keep the old flags", project="shop")["id"]
+    codex = user.as_agent("codex", "c1")
+    codex("task.claim", id=id)
+    codex("file.claim", files=["cart.py"], project="shop")
+    window.open(f"/tasks?id={id}")
+    for tool, next_step in (("gemini", "Run the tests"), ("claude-code", "")):
+        window.click("Continue in…")
+        window.field("Continue in").select_option(tool)
+        window.field("What is next").fill(next_step)
+        window.click("Hand over")
+    window.click("Codex → Claude Code")
+    for text in ("cart.py", "Run the tests", "Keep the old flags"):
+        window.sees(text, ".pane-body")
+        assert text in user.as_agent("claude-code")("briefing.show", project="shop")["text"]
+
+
+def test_a_rejected_check_is_changed_and_then_removed(window, user, agent):
+    id = agent("task.add", title="Ship", verify="mkae test")["id"]
+    user("approval.reject", id=user("approval.list")["approvals"][0]["id"])
+    window.open(f"/tasks?id={id}").sees("Rejected", "#gate")
+    window.click("Change them…")
+    expect(window.field("Commands")).to_have_value("mkae test")
+    window.field("Commands").fill("make test\nmake lint")
+    window.click("Save")
+    window.sees("make lint", "#gate")
+    assert [each["approved"] for each in user("gate.show", id=id)["commands"]] == [True, True]
+    window.click("More actions")
+    window.click("Set its checks…")
+    window.field("Commands").fill("")
+    window.click("Save")
+    window.lacks("Run the checks")
+    assert user("task.done", id=id)["status"] == "done"
+
+
+def test_a_value_that_changed_meanwhile_is_saved_at_the_second_try(window, user, agent):
+    user("state.set", key="release", value="draft")
+    window.open("/tasks/state").field("Value").fill("mine")
+    agent("state.set", key="release", value="theirs")
+    window.click("Save")
+    window.sees("save again")
+    window.sees("theirs", "#versions")
+    window.click("Save")
+    window.sees("v3", "#versions")
+    assert user("state.get", key="release")["value"] == "mine"

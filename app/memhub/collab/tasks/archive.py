@@ -97,7 +97,7 @@ def tidy(call: Call) -> Tidied:
             leases.end("signal", signal.id)
             signal.erase(call, quiet=True)
         substring.scrub()
-        sql("DELETE FROM lease WHERE kind = 'file' AND expires_at < ?", week)
+        sql("DELETE FROM lease WHERE kind IN ('file', ?) AND expires_at < ?", leases.SET_ASIDE, week)
         sql("DELETE FROM presence WHERE session != '' AND seen_at < ?", month)
         forget_ended_conversations()
     return Tidied(len(signals))

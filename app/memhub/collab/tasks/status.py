@@ -33,7 +33,7 @@ def move(call: Call, task: Task, status: Status, note: str = "", *, action: str 
     if status in WORKING:
         task.started_at = task.started_at or clock.now()
     else:
-        leases.end(task.kind, task.id)
+        leases.set_aside(task.kind, task.id)
     if status == "open":
         task.worker = None
     if status == "done":

@@ -9,10 +9,12 @@ const DRAG_THRESHOLD = 5;
 const SIDEWAYS = { ArrowLeft: -1, ArrowRight: 1 };
 let drag = null;
 let hasJustDropped = false;
+// Each press waits for the one before, or several would start from the same column.
+let presses = Promise.resolve();
 
-async function setStatus(id, status) {
+async function attempt(operation, values) {
   try {
-    await call("task.move", { id, status });
+    await call(operation, values);
     return true;
   } catch (error) {
     toast(error.message, { bad: true });
@@ -22,8 +24,9 @@ async function setStatus(id, status) {
   }
 }
 
-async function move({ id, was }, column) {
-  if (await setStatus(id, column.dataset.status)) toast(t("Moved"), { undo: () => track(setStatus(id, was)) });
+async function move({ id, revision }, column) {
+  const undo = () => track(attempt("task.move_back", { id, to: revision }));
+  if (await attempt("task.move", { id, status: column.dataset.status })) toast(t("Moved"), { undo });
 }
 
 function endDrag() {
@@ -92,7 +95,7 @@ addEventListener(
     const isBusy = isTextField(event.target) || document.querySelector("dialog[open], details.menu[open]");
     if (!(event.key in SIDEWAYS) || isBusy || event.ctrlKey || event.metaKey || event.altKey || !document.getElementById("board")) return;
     event.preventDefault();
-    sideways(SIDEWAYS[event.key], event.shiftKey);
+    presses = presses.then(() => sideways(SIDEWAYS[event.key], event.shiftKey)).catch(console.error);
   },
   { capture: true },
 );
