@@ -1,5 +1,6 @@
 """Recipes, and workflows from their start to a verified branch."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -119,7 +120,7 @@ def test_a_recipe_of_the_user_overrides_and_its_variables_add_no_argument(owner,
         "workflow", "start", "Go", "--recipe=docs-cleanup", "--executor=codex", "--var=area=a,b && rm x", cwd=shop
     )
     commands = owner("gate.show", id=workflow["steps"][0]["id"])["commands"]
-    assert commands == [{"command": "pytest 'a,b && rm x'", "approved": True}]
+    assert commands == [{"command": "pytest 'a,b && rm x'", "approved": True, "rejected": False}]
     owner("recipe.delete", name="docs-cleanup")
     assert owner("recipe.show", name="docs-cleanup")["path"] is None
 
@@ -187,3 +188,35 @@ def test_a_finished_workflow_has_a_listed_worktree_and_can_be_deleted(owner, too
     owner("worktree.merge", id=workflow["id"])
     assert owner("workflow.delete", id=workflow["id"])["deleted"] == [workflow["id"]]
     assert owner("workflow.list")["workflows"] == []
+
+
+def test_skipping_a_step_starts_nothing_early_and_a_cancelled_build_ends_the_rest(owner):
+    workflow = start(owner, recipe="lights-out-local", planner="gemini")
+    *plans, build, verify, review, _ = (step["id"] for step in workflow["steps"])
+    for id in (*plans, verify):
+        owner("task.cancel", id=id)
+    assert [job["task_id"] for job in owner("dispatch.preview")["jobs"]] == [build]
+    owner("task.cancel", id=build)
+    assert states(owner, workflow) == ("cancelled", ["cancelled"] * 6)
+    owner("task.move", id=build, status="open")
+    assert states(owner, workflow)[1][2:] == ["queued", "cancelled", "queued", "queued"]
+    with pytest.raises(Conflict, match="not done"):
+        owner("workflow.review", id=review, verdict="approve")
+
+
+def test_a_branch_with_no_commits_is_not_said_to_be_merged(owner, tool):
+    tool("claude", {"say": "Nothing to do."})
+    workflow = start(owner)
+    owner("dispatch.run")
+    with pytest.raises(Conflict, match="no commits"):
+        owner("worktree.merge", id=workflow["id"], force=True)
+
+
+def test_a_check_that_is_left_as_shown_keeps_its_folder(owner, shop):
+    check = {"command": "git", "args": ["status"], "cwd": "web"}
+    recipe = RECIPE | {"steps": [STEP | {"qualityGate": {"verifyCommands": [check]}}]}
+    owner("recipe.add", path=str(write(shop.parent / "mine.json", json.dumps(recipe))))
+    build = owner("workflow.start", goal="Answer", executor="codex", recipe="mine")["steps"][0]["id"]
+    (shown,) = owner("gate.show", id=build)["commands"]
+    changed = owner("gate.set", id=build, verify=f"{shown['command']}\ngit diff")
+    assert changed["terms"]["verifyCommands"] == [check, {"command": "git", "args": ["diff"]}]

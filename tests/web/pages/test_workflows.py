@@ -8,6 +8,7 @@ from memhub.desktop import approvals
 from memhub.desktop.menu import Action, build_view
 from tests.support.browser import HOSTILE
 from tests.support.dispatching import PASSES_IF_RIGHT, RIGHT, WRONG
+from tests.support.programs import git
 
 
 def test_one_form_starts_a_workflow_that_is_followed_reviewed_and_merged(window, user, shop, tool):
@@ -117,3 +118,41 @@ def test_an_isolated_task_is_merged_from_the_board(request, owner, shop, tool):
     window.click("Merge")
     window.toast("Merged")
     assert (shop / "answer.txt").read_text() == "right"
+
+
+@pytest.mark.usefixtures("quick_workers")
+def test_a_branch_is_merged_only_into_a_branch_and_outlives_its_workflow(request, owner, shop, tool):
+    tool("claude", RIGHT)
+    id = owner("workflow.start", goal="Answer", executor="claude-code", verify=PASSES_IF_RIGHT)["id"]
+    owner("dispatch.run")
+    owner("workflow.review", id=id, verdict="approve")
+    git(shop, "checkout", "--detach")
+    window = request.getfixturevalue("window").open("/workflows")
+    window.click("Merge…")
+    window.click("Merge")
+    window.sees("is not on a branch", "dialog[open]")
+    assert not (shop / "answer.txt").exists()
+    window.click("Cancel")
+    git(shop, "checkout", "main")
+    window.click("More actions")
+    window.click("Delete…")
+    window.sees("is not merged", "dialog[open]")
+    window.click("Delete")
+    window.sees("No workflows yet")
+    window.click("Merge…")
+    window.click("Merge")
+    window.toast("Merged")
+    window.lacks("is not merged")
+    assert (shop / "answer.txt").read_text() == "right"
+
+
+def test_a_review_is_cancelled_with_its_build_and_comes_back_with_it(window, user, shop):
+    workflow = user.at(shop)("workflow.start", goal="Answer", executor="claude-code", verify=PASSES_IF_RIGHT)
+    build, review = (step["id"] for step in workflow["steps"])
+    window.open(f"/tasks?id={build}").click("More actions")
+    window.click("Cancel the task")
+    expect(window.locator("#column-done .task-card")).to_have_count(2)
+    assert not user("approval.list")["approvals"]
+    window.click("Undo")
+    expect(window.locator("#column-open .task-card")).to_have_count(2)
+    assert user("task.show", id=review)["status"] == "open"

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from memhub.automation import board
 from memhub.automation.gates.terms import terms_of
 from memhub.automation.models import AT_WORK, WRITING, Job, WorkflowStep
-from memhub.collab.models import WORKING, Holder, Task
-from memhub.core.call import Call
+from memhub.collab.models import FINISHED, WORKING, Holder, Task, TaskNote
+from memhub.core.call import DISPATCHER, Call
 from memhub.core.text import Text, joined
 from memhub.policy.rules import repair_limit
 
@@ -14,8 +14,8 @@ DEFAULT_REPAIRS = 2
 
 
 def is_ready(step: WorkflowStep) -> bool:
-    """A step that the user has cancelled is skipped."""
-    return all(task is None or task.status in ("done", "cancelled") for task in map(board.live_task, step.needs))
+    """A step that the user has cancelled is skipped, though not those before it."""
+    return all(_status(other) in FINISHED for other in earlier(step))
 
 
 def earlier(step: WorkflowStep) -> list[WorkflowStep]:
@@ -84,6 +84,8 @@ def moved(call: Call, step: WorkflowStep, task: Task, before: str) -> None:
         for other in later(step):
             if (after := board.live_task(other.task_id)) and after.status in ("done", "needs_verification"):
                 board.put(call, after, "open", Text("Reopened, because “{name}” was.", name=step.name))
+    if step.expects in WRITING and "cancelled" in (before, task.status) and not board.is_hub(call):
+        _follow_build(call, step, is_cancelled=task.status == "cancelled")
     if task.status == "open" and step.verdict == "approve":
         step.verdict = None
         step.commit(call, "reopened", quiet=True)
@@ -104,3 +106,29 @@ def moved(call: Call, step: WorkflowStep, task: Task, before: str) -> None:
             ),
             "info",
         )
+
+
+def _follow_build(call: Call, build: WorkflowStep, is_cancelled: bool) -> None:
+    """With nothing built there is nothing to check or review. Those steps are cancelled with it, and reopen with it."""
+    following = [(other, task) for other in later(build) if (task := board.live_task(other.task_id))]
+    for other, task in reversed(following) if is_cancelled else following:  # So that none comes due in between.
+        if is_cancelled and task.status not in FINISHED and _lacks_a_build(other):
+            board.put(call, task, "cancelled", Text("Cancelled, because “{name}” was.", name=build.name))
+        elif not is_cancelled and task.status == "cancelled" and _was_moved_by_hub(task):
+            board.put(call, task, "open", Text("Reopened, because “{name}” was.", name=build.name))
+
+
+def _lacks_a_build(step: WorkflowStep) -> bool:
+    writers = [other for other in earlier(step) if other.expects in WRITING]
+    builds = [other for other in writers if other.expects == "changes"] or writers
+    return step.expects != "changes" and all(_status(other) == "cancelled" for other in builds)
+
+
+def _was_moved_by_hub(task: Task) -> bool:
+    last = TaskNote.latest("task_id = ? AND status IS NOT NULL", task.id)
+    return last is not None and last.author == DISPATCHER.name
+
+
+def _status(step: WorkflowStep) -> str:
+    task = board.live_task(step.task_id)
+    return str(task.status) if task else "cancelled"
