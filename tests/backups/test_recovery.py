@@ -82,7 +82,10 @@ def test_with_only_rejected_backups_left_the_user_chooses(user):
     user("backup.delete", name=good["name"])
     damage(user)
     finding = user("health.check")["checks"][0]
-    assert (finding["fix"], "a restore has replaced" in finding["detail"]) == (None, True)
+    assert (finding["fix"], "a restore has replaced" in finding["detail"]) == (
+        f"memhub backup restore {previous}",
+        True,
+    )
     with pytest.raises(NotFound, match=previous):
         user("backup.restore")
     user("backup.restore", name=previous)

@@ -58,7 +58,7 @@ def reaching(holder: Holder) -> list[str]:
 
 def shown(address: str) -> str:
     kind, _, id = address.partition(":")
-    return f"{kind}:{label(Ref(kind, id)) or id}" if kind in GROUP_KINDS else people.shown(address)
+    return f"{kind}:{label(Ref(kind, id)) or '(deleted)'}" if kind in GROUP_KINDS else people.shown(address)
 
 
 def _conversation(given: str) -> str:

@@ -19,6 +19,7 @@ _CONTROLS = {
     "--projects": N_("Share with a team"),
     "--force": N_("Use it anyway, under “If it is refused”"),
     "--replace": N_("Replace a skill of the same name"),
+    "memhub approval approve ID": N_("Approve"),
     "memhub approval list": N_("Home"),
     "memhub backup restore": N_("Backups, in Settings"),
     "memhub backup start-afresh": N_("Set it aside and start afresh"),
@@ -35,6 +36,7 @@ _CONTROLS = {
     "memhub sync add REMOTE": N_("Sync, in Settings"),
     "memhub sync add": N_("Sync, in Settings"),
     "memhub sync conflicts": N_("Home"),
+    "memhub sync status": N_("Sync, in Settings"),
     "memhub sync preview": N_("Sync, in Settings"),
 }
 _STATUSES = {

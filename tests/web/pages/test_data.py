@@ -142,7 +142,7 @@ def test_a_repository_that_holds_code_is_a_remote_only_when_insisted_on(window, 
     window.field("Git address").fill(address)
     window.click("Add")
     window.sees("holds the code of shop")
-    window.get_by_text("If it is refused").click()
+    window.get_by_text("If it is refused", exact=True).click()
     window.get_by_label("Use it anyway").check()
     window.click("Add")
     window.sees(address, "#remotes")

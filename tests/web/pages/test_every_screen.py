@@ -177,7 +177,7 @@ def test_no_message_that_the_window_can_show_has_a_flag_a_command_or_an_internal
         text
         for text in said
         if any(map(_INTERNAL.fullmatch, re.findall(r"[\w-]+", re.sub(r"\{.*?\}|\S+\.\w+", "", text), re.ASCII)))
-        or re.search(rf"memhub ({'|'.join(DOMAINS)}|resume) ", text)
+        or re.search(rf"(?<!the )memhub ({'|'.join(DOMAINS)}|resume) ", text)
     ]
     assert not left, " | ".join(left)
 

@@ -91,3 +91,18 @@ def test_the_palette_leads_to_the_rest_of_a_kind(window, user):
     window.keyboard.type("cache")
     window.get_by_role("option", name="More in Tasks").click()
     window.wait_for_url("**/tasks?q=cache")
+
+
+def test_a_list_that_is_cut_says_so_and_then_shows_the_rest(window, user):
+    for number in range(3):
+        user("handoff.add", goal=f"Goal {number}", to="codex")
+    window.open("/tasks/handoffs?limit=2").sees("Only 2 are shown")
+    window.click("Show more")
+    window.sees("3 in all")
+
+
+def test_a_card_that_is_moved_past_the_cut_of_a_column_stays_in_hand(window, user):
+    id = user("task.add", title="Late", priority="low")["id"]
+    user("task.move", id=user("task.add", title="Early", priority="urgent")["id"], status="in_progress")
+    window.open(f"/tasks?id={id}&limit=1").press("Shift+ArrowRight", "Shift+ArrowRight")
+    window.sees("Late", "#column-blocked")

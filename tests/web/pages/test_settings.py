@@ -50,11 +50,12 @@ def test_a_model_from_a_folder_is_installed_indexes_and_finds_by_meaning(window,
     window.sees("1 memory is indexed", "#model")
     window.open("/memories?q=where+do+we+leave+the+car").sees("Automobiles", ".rows")
     window.lacks("keywords only")
+    folder = user("model.status")["folder"]
     window.open("/settings").click("Switch off")
     window.sees("The search model is off")
     window.click("Switch on")
     window.sees("Recall uses meaning and keywords")
-    assert user("model.status")["model"].startswith("elsewhere")
+    assert user("model.status")["folder"] == folder
 
 
 def test_pages_scripts_and_errors_all_speak_chinese(window, user):

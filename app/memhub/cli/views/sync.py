@@ -11,7 +11,6 @@ from memhub.core.clock import age
 def show_add(remote: Result) -> Iterator[str]:
     if remote["preview"]:
         yield f"Added {remote['name']}, a team's remote for {_scope(remote)}."
-        yield "Whatever the team has shared so far is here now."
         yield from show_preview(remote["preview"])
         yield "Nothing has gone yet. Start sharing with: memhub sync now"
     else:

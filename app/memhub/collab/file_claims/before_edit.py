@@ -1,7 +1,7 @@
 """What a tool is told just before it edits a file."""
 
+import os
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated, NamedTuple
 
 from msgspec import structs
@@ -53,7 +53,7 @@ def before_edit(
     if mode == "off" or hooks_paused(call.scope.project_id):
         return HookText()
     # No edit is of a folder, and a claim on one would hold everything in it.
-    named = [each for each in edited[:_MAX_FILES] if not ((full := paths.in_full(call, each)) and Path(full).is_dir())]
+    named = [each for each in edited[:_MAX_FILES] if not os.path.isdir(paths.in_full(call, each) or "")]  # noqa: PTH112
     wanted = _targets(call, named)
 
     def judge_and_claim() -> HookText:

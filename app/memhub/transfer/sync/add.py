@@ -83,6 +83,7 @@ def _meet(call: Call, remote: Remote, *, must_be_teams: bool, is_forced: bool) -
         )
     if is_teams and manifest:
         take_in(call, remote, repository, tip, manifest)
+        call.notice("What the team has shared so far is here now.")
 
 
 def _insert(call: Call, url: str, name: str | None, project_refs: list[ProjectRef], is_forced: bool) -> Remote:

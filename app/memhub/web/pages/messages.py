@@ -9,7 +9,7 @@ from memhub.core.call import PERSON
 from memhub.core.errors import InvalidInput, NotFound
 from memhub.core.text import N_
 from memhub.web.context import call
-from memhub.web.pages.shell import needs_you, on_home, scoped, with_rest
+from memhub.web.pages.shell import list_limit, needs_you, on_home, scoped, with_rest
 
 routes = Blueprint("messages", __name__, url_prefix="/messages")
 
@@ -26,7 +26,6 @@ _BADGES = {
     "need_input": (N_("Needs input"), "warn"),
     "critical": (N_("Critical"), "bad"),
 }
-_THREADS = 50
 
 
 @routes.app_template_global()
@@ -36,7 +35,7 @@ def message_badge(name: str) -> tuple[str, str] | None:
 
 @routes.get("")
 def index() -> str:
-    limit = min(max(request.args.get("limit", _THREADS, type=int), 1), 1000)
+    limit = list_limit()
     is_archive = "archive" in request.args
     threads = scoped("message.threads", query=request.args.get("q", ""), archived=is_archive, limit=limit)["threads"]
     messages = []

@@ -6,7 +6,7 @@ from memhub.core.errors import HubError
 from memhub.domains import public_operations
 from memhub.web.context import call
 from memhub.web.language import word
-from memhub.web.pages.shell import scoped
+from memhub.web.pages.shell import list_limit, scoped
 
 routes = Blueprint("policy", __name__, url_prefix="/team/policy")
 
@@ -25,7 +25,7 @@ def index() -> str:
         "policy/index.html",
         **call("policy.list"),
         packs=call("policy.packs")["packs"],
-        refusals=scoped("policy.why", limit=10)["refusals"],
+        refusals=scoped("policy.why", limit=list_limit(10))["refusals"],
         operations=sorted(name for name, declared in public_operations().items() if not declared.person_only),
         ruling=answer,
         problem=problem,

@@ -29,6 +29,7 @@ def install(app: Flask) -> None:
         project_on_disk=_project_on_disk,
         chosen_project=chosen_project,
         has_team=_has_team,
+        list_limit=list_limit,
         record_url=record_url,
         navigation=_navigation,
         assets=_assets,

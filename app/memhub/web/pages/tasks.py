@@ -1,5 +1,7 @@
 """Tasks: the board, handoffs, file claims and shared state."""
 
+from typing import Any
+
 from flask import Blueprint, render_template, request
 
 from memhub.core.text import N_
@@ -7,7 +9,7 @@ from memhub.web.context import call
 from memhub.web.language import word
 from memhub.web.pages.lookups import chosen, shown
 from memhub.web.pages.recipients import recipient_name, recipient_options
-from memhub.web.pages.shell import scoped
+from memhub.web.pages.shell import list_limit, on_home, scoped
 
 routes = Blueprint("tasks", __name__, url_prefix="/tasks")
 routes.add_app_template_filter(recipient_name)
@@ -33,12 +35,11 @@ _COLUMNS = {
 }
 _HANDOFF_STATES = {"waiting": N_("Waiting"), "taken": N_("Taken"), "closed": N_("Closed")}
 _CARDS = 25
-_MOST_CARDS = 1000
 
 
 @routes.get("")
 def board() -> str:
-    limit = min(max(request.args.get("limit", _CARDS, type=int), 1), _MOST_CARDS)
+    limit = list_limit(_CARDS)
     is_archive = "archive" in request.args
     filters = {"query": request.args.get("q", ""), "archived": is_archive, "limit": limit}
     columns = [
@@ -47,6 +48,8 @@ def board() -> str:
         if status == "done" or not is_archive
     ]
     task = shown("task.show")
+    if task and not (is_archive or filters["query"]):
+        _keep_in_view(task, columns)
     return render_template(
         "tasks/board.html",
         columns=columns,
@@ -56,15 +59,24 @@ def board() -> str:
         others=scoped("task.list", query=request.args["depend"].strip(), limit=30)["tasks"]
         if task and "depend" in request.args
         else [],
-        signals=scoped("signal.list", limit=5)["signals"],
+        signals=scoped("signal.list", limit=on_home())["signals"],
         statuses=_translated(STATUSES),
         priorities=_translated(PRIORITIES),
     )
 
 
+def _keep_in_view(task: dict[str, Any], columns: list[dict[str, Any]]) -> None:
+    """The chosen card may have been moved to beyond where its column is cut."""
+    for column in columns:
+        ids = [each["id"] for each in column["tasks"]]
+        is_its_own = task["status"] in (column["status"], *_COLUMNS[column["status"]])
+        if is_its_own and len(ids) < column["total"] and task["id"] not in ids:
+            column["tasks"].append(task)
+
+
 @routes.get("/handoffs")
 def handoffs() -> str:
-    listed = scoped("handoff.list", limit=200)["handoffs"]
+    listed = scoped("handoff.list", limit=list_limit())["handoffs"]
     handoff = shown("handoff.show", listed)
     return render_template("tasks/handoffs.html", listed=listed, handoff=handoff, states=_translated(_HANDOFF_STATES))
 

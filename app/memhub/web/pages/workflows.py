@@ -9,7 +9,7 @@ from flask import Blueprint, render_template, request
 from memhub.core.errors import HubError
 from memhub.web.context import call
 from memhub.web.pages.lookups import chosen, shown
-from memhub.web.pages.shell import needs_you, on_home, scoped, with_rest
+from memhub.web.pages.shell import list_limit, needs_you, on_home, scoped, with_rest
 from memhub.web.pages.step_graph import draw_steps
 from memhub.web.pages.work_words import duration, work_state, work_word
 
@@ -17,13 +17,12 @@ routes = Blueprint("workflows", __name__, url_prefix="/workflows")
 for _filter in (duration, work_state, work_word, draw_steps):
     routes.add_app_template_filter(_filter)
 
-_LISTED = 100
 _DIFF_LINES, _LOG_LENGTH = 2000, 40_000
 
 
 @routes.get("")
 def index() -> str:
-    listed = scoped("workflow.list", limit=_LISTED)["workflows"]
+    listed = scoped("workflow.list", limit=list_limit())["workflows"]
     workflow = shown("workflow.show", listed)
     steps = workflow["steps"] if workflow else []
     unfinished = [step for step in steps if step["state"] not in ("completed", "cancelled")]
@@ -34,7 +33,7 @@ def index() -> str:
         listed=listed,
         workflow=workflow,
         step=step,
-        approvals=[each for each in call("approval.list")["approvals"] if each["task_id"] in ids],
+        approvals=[each for each in call("approval.list", limit=1000)["approvals"] if each["task_id"] in ids],
         worktree=workflow and workflow["branch"] and call("worktree.show", id=workflow["id"]),
         left=call("worktree.list", left=True)["worktrees"],
         run_id=workflow and workflow["run_id"],
@@ -51,7 +50,7 @@ def recipes() -> str:
 
 @routes.get("/runs")
 def runs() -> str:
-    listed = scoped("run.list", task=request.args.get("task"), limit=_LISTED)["runs"]
+    listed = scoped("run.list", task=request.args.get("task"), limit=list_limit())["runs"]
     run = shown("run.show", listed)
     log = call("run.log", id=run["id"], raw="raw" in request.args)["text"][-_LOG_LENGTH:] if run else ""
     return render_template("workflows/runs.html", listed=listed, run=run, log=log)
@@ -59,8 +58,10 @@ def runs() -> str:
 
 @routes.get("/reviews")
 def reviews() -> str:
-    decided = scoped("approval.list", decided=True, limit=30)["approvals"]
-    return render_template("workflows/reviews.html", waiting=call("approval.list")["approvals"], decided=decided)
+    decided = scoped("approval.list", decided=True, limit=list_limit())["approvals"]
+    return render_template(
+        "workflows/reviews.html", waiting=call("approval.list", limit=1000)["approvals"], decided=decided
+    )
 
 
 @routes.get("/dispatch")
