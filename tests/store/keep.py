@@ -12,7 +12,7 @@ from pathlib import Path
 
 from memhub import __version__
 from memhub.store.sqlite import connect
-from tests.support.devices import bare_repository, device, fill, records, sync
+from tests.support.devices import bare_repository, device, fill, person, records, sync
 from tests.support.programs import git
 from tests.transfer import samples
 
@@ -39,6 +39,21 @@ def build(scratch):
     return user, remote
 
 
+def keep_a_team(scratch):
+    remote = bare_repository(scratch / "team.git")
+    ada, grace = person(scratch / "ada", "Ada"), person(scratch / "grace", "Grace")
+    ada.remember("Prices are in cents", project="shop", pinned=True)
+    withdrawn = ada.remember("Withdrawn", project="shop")
+    ada("sync.add", remote=remote, projects=["shop"])
+    sync(ada)
+    grace("sync.add", remote=remote)
+    grace.as_agent("codex").remember("Tax is rounded down", project="shop")
+    grace("task.add", title="Add coupons", to="Ada", project="shop")
+    ada("memory.edit", id=withdrawn, private=True)
+    sync(grace, ada, grace)
+    git(remote, "bundle", "create", FOLDER / f"{__version__}.team.bundle", "memhub-sync")
+
+
 def keep_travelling_formats(user, remote):
     for suffix in EXPORTS:
         user("data.export", path=str(FOLDER / f"{__version__}.export.{suffix}"))
@@ -50,6 +65,7 @@ def main():
         os.environ.update(HOME=scratch, USERPROFILE=scratch, MEMHUB_HOME=scratch)
         user, remote = build(Path(scratch))
         FOLDER.mkdir(exist_ok=True)
+        keep_a_team(Path(scratch))
         keep_travelling_formats(user, remote)
         expected = [
             {"type": kind, "id": id, "content": content} for (kind, id), content in sorted(records(user).items())

@@ -63,3 +63,12 @@ def test_a_kept_sync_branch_is_taken_in_whole(tmp_path, version):
     user = device(tmp_path / "new", str(tmp_path / "remote.git"))
     assert sync(user)["conflicts"] == 1
     whole_records(user, version)
+
+
+@pytest.mark.parametrize("bundle", sorted(FOLDER.glob("*.team.bundle")), ids=lambda path: path.name)
+def test_a_kept_team_s_branch_is_joined_whole(tmp_path, bundle):
+    git(tmp_path, "clone", "--bare", bundle, "remote.git")
+    user = device(tmp_path / "new", str(tmp_path / "remote.git"))
+    said = {(each["text"], each["author"], each["proposed"]) for each in user("memory.list")["memories"]}
+    assert said == {("Prices are in cents", "Ada", True), ("Tax is rounded down", "Grace's Codex", False)}
+    assert [(each["title"], each["assignee"]) for each in user("task.list")["tasks"]] == [("Add coupons", "Ada")]
