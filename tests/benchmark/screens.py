@@ -13,13 +13,14 @@ from memhub.web.server import Server
 from tests.benchmark.corpora import Filler
 from tests.benchmark.lived_in import PROJECTS, live_in
 from tests.benchmark.stores import cached, filled_store
+from tests.support.programs import make_repository
 from tests.support.search_model import add_model
 from tests.support.users import User
 from tests.web.pages.crawling import Visitor, crawl
 from tests.web.pages.records import furnish
 
 SIZE, ROUNDS, TARGET_MS = 100_000, 7, 100
-_WORKFLOWS, _SHOWN = 30, 5
+_WORKFLOWS, _SHOWN, _ANCHORED = 30, 5, 3000
 _NARROW_FILTERS = ("tags=area-199", "kind=lesson&author=opencode")
 # The slowest searches and filters are those that nothing matches.
 _WORST_CASES = (
@@ -38,6 +39,9 @@ _WORST_CASES = (
 
 def run(bench):
     filler = Filler()
+    _anchored_files(bench, filler)
+    if bench.options.small:
+        return
     home = _store(bench, filler)
     user = User(Hub(Home(home)))
     sentences = map(filler.memory, range(5 * SIZE, 6 * SIZE))
@@ -51,6 +55,24 @@ def run(bench):
     try:
         for scope, name in scopes.items():
             _measure(bench, server, scope, name, " ".join(filler.question(1).split()[2:5]))
+    finally:
+        server.stop()
+
+
+def _anchored_files(bench, filler):
+    """Home asks of every file that a memory is tied to whether it has changed."""
+    lines = "".join(f"{filler.memory(number)}\n" for number in range(100))
+    folder = make_repository(bench.scratch / "anchored", {f"src/{n}.py": f"# {n}\n{lines}" for n in range(_ANCHORED)})
+    user = User(Hub(Home(bench.scratch / "anchored-home"))).at(folder)
+    for number in range(_ANCHORED):
+        user.remember(filler.memory(number), files=[f"src/{number}.py"])
+    user("setup.close")
+    user.hub.close()
+    server = Server(Hub(user.hub.home), port=0).start()
+    try:
+        visitor = Visitor(server)
+        _wait_for_jobs(server)
+        bench.report(f"Home with {_ANCHORED:,} anchored files, ms", _time(visitor, "/")[0], at_most=TARGET_MS)
     finally:
         server.stop()
 

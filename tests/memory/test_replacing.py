@@ -130,3 +130,12 @@ def test_a_move_that_one_memory_cannot_make_moves_none(user):
     with pytest.raises(NotFound):
         user("memory.move", ids=[id, "zzzzzzzzzz"], move_to="blog")
     assert user("memory.show", id=id)["project"] == "shop"
+
+
+def test_a_listing_by_time_marks_the_older_of_two_that_disagree(user):
+    user.remember("We deploy from the main branch on Tuesdays")
+    newer = user.remember("We deploy from the main branch on Thursdays")
+    assert [hit["newer"] for hit in user("memory.recall", query="what did we decide today?")["results"]] == [
+        None,
+        newer,
+    ]

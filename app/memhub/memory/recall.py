@@ -140,7 +140,8 @@ def search(
 ) -> tuple[list[Found], Mode]:
     query = query.strip()[:MAX_QUERY_LENGTH]
     if query in ("", "*"):
-        return [Found(memory, Ranked(memory.seq, 0, is_strong=True)) for memory in newest(allowed, limit)], "newest"
+        found = [Found(memory, Ranked(memory.seq, 0, is_strong=True)) for memory in newest(allowed, limit)]
+        return _newer_first(found), "newest"
     named = _named_by_id(query)
     if named and (call.caller.is_person or named.state != "revoked"):
         successor = next(iter(successors_of(named)), None)

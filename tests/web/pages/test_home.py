@@ -91,3 +91,10 @@ def test_memhub_s_own_notice_is_offered_no_reply(window, user, agent):
     window.lacks("Reply…", "#needs")
     agent("notification.send", text="Which port?", severity="warning")
     window.sees("Reply…", "#needs")
+
+
+def test_what_waits_comes_before_a_guide_that_was_left_unfinished(window, user, agent):
+    user("setup.open")
+    agent("notification.send", text="Which port?", severity="need_input")
+    text = window.open().locator("main").inner_text()
+    assert text.index("Which port?") < text.index("Connect your tools")

@@ -22,7 +22,7 @@ function commands() {
     .map((node) => ({
       label: node.dataset.command ?? node.getAttribute("aria-label") ?? (node.querySelector("span") ?? node).textContent,
       keys: node.dataset.hotkey?.split(" ") ?? [],
-      isChange: node.hasAttribute("data-action"),
+      isChange: node.hasAttribute("data-action") && !node.hasAttribute("data-goes"),
       run: () => press(node),
     }));
   return found.filter(({ label }, at) => found.findIndex((other) => other.label === label) === at);

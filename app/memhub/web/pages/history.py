@@ -18,6 +18,7 @@ from memhub.web.pages.tools import tools
 routes = Blueprint("history", __name__, url_prefix="/history")
 
 _PAGE_SIZE, _MOST_HITS, _EVENTS_SHOWN, _SUGGESTIONS_SHOWN = 50, 30, 120, 20
+_WEAK_BESIDE_STRONG = 3
 _SURVEY_SECONDS = 120
 
 
@@ -28,6 +29,8 @@ def index() -> str:
     query, page = request.args.get("q", "").strip(), max(1, request.args.get("page", 1, type=int))
     if query:
         rows, total = scoped("history.search", query=query, limit=_MOST_HITS)["results"], None
+        if strong := [row for row in rows if row["strength"] == "strong"]:  # The rest would bury them.
+            rows = strong + [row for row in rows if row["strength"] != "strong"][:_WEAK_BESIDE_STRONG]
     else:
         found = scoped("history.list", limit=_PAGE_SIZE, offset=(page - 1) * _PAGE_SIZE)
         rows, total = found["conversations"], found["total"]
