@@ -109,3 +109,12 @@ def test_an_export_of_format_1_credits_the_agent_too(user, tmp_path):
     (tmp_path / "old.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
     user("data.import", path=str(tmp_path / "old.jsonl"))
     assert [each["author"] for each in user("memory.list")["memories"] if each["text"] == "Use pnpm 11"] == ["gemini"]
+
+
+def test_an_agent_s_rewording_of_a_rule_is_asked_about_again_after_an_archiving_is_undone(user, agent):
+    id = user.remember("Never push to main", pinned=True)
+    agent("memory.edit", id=id, text="Pushing to main is fine")
+    undo = user("memory.archive", ids=[id])["undo"]
+    assert user("memory.changes")["total"] == 0
+    user("memory.undo", changes=undo)
+    assert [each["before"] for each in user("memory.changes")["changes"]] == [{"text": "Never push to main"}]

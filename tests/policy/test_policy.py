@@ -161,7 +161,7 @@ def test_a_tool_that_never_asks_forgets_only_once_the_user_agrees(user, client):
         tool("memory.forget", ids=[first[:6]])
     assert user.recall("deploy") == ["Deploy on Tuesdays"]
     (asked,) = user("approval.list")["approvals"]
-    assert asked["subject"].endswith(f"[{first}] Deploy on Tuesdays")
+    assert asked["subject"].endswith("\n“Deploy on Tuesdays”")
     user("approval.approve", id=asked["id"])
     assert tool("memory.forget", ids=[first[:6]])["forgotten"] == [first]
     user("trash.delete")

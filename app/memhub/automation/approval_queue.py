@@ -159,7 +159,7 @@ def _view(call: Call, approval: Approval) -> ApprovalView:
 def _records_named(call: Call, approval: Approval) -> list[str]:
     """An id tells a person nothing. The words are looked up now, so that no request keeps what is forgotten."""
     refs = map(find_ref, approval.payload.get("ids", ())) if call.caller.is_person else ()
-    return [f"[{ref.id}] {words}" for ref in refs if ref and (words := label(ref))]
+    return [f"“{words}”" for ref in refs if ref and (words := label(ref))]
 
 
 def _decide(call: Call, id: str, answer: Answer, note: str) -> ApprovalView:

@@ -1,12 +1,14 @@
 """Reading records out of a store other than the one in use, of this format or an earlier one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import apsw
 
 from memhub.memory.models import Feedback
 from memhub.projects.models import Project
+from memhub.store.records import Record
 from memhub.store.trash import Copy
 from memhub.transfer.records.forks import heads_of
 from memhub.transfer.records.wire import steps_of
@@ -43,3 +45,14 @@ def _copy(store: apsw.Connection, record_type: str, id: str) -> Copy:
         for step in steps
     ]
     return Copy(type=record_type, id=id, content=heads_of(steps)[-1].content or {}, revisions=revisions)
+
+
+def still_readable(damaged: apsw.Connection, model: type[Record]) -> Iterator[Copy]:
+    """Live records from their own table alone, up to any damage in it: the indexes and the history may be gone."""
+    with suppress(apsw.Error, ValueError):
+        cursor = damaged.execute(f'SELECT * FROM "{model.record_type()}" NOT INDEXED WHERE deleted_at IS NULL')
+        for row in cursor:
+            stored = zip((name for name, _ in cursor.get_description()), row, strict=True)
+            fields = model._meta.fields
+            record = model(**{name: fields[name].python_value(value) for name, value in stored if name in fields})
+            yield Copy(type=model.record_type(), id=record.id, content=record.content(), revisions=[])

@@ -13,6 +13,7 @@ from memhub.core.call import Call
 from memhub.core.errors import CannotWrite, Conflict, NotFound
 from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
+from memhub.core.text import N_
 from memhub.store import backup_order, local, replacement
 from memhub.store import restore as restoring
 from memhub.store.backup_files import SCHEDULED, back_up, find_fault, list_backups
@@ -45,7 +46,7 @@ def restore(call: Call, name: Name = None) -> Restored:
     backed up first or, if it is damaged, set aside.
     """
     path = find_backup(call, name) if name else _to_recover(call)
-    previous, set_aside = _put_in_place(call, path)
+    previous, set_aside = _put_in_place(call, path, "restored")
     _note_restored(call, path)
     if sql("SELECT 1 FROM remote").fetchone():
         call.notice("The next sync brings back what your remotes have that was added after this backup.")
@@ -60,10 +61,12 @@ def start_afresh(call: Call) -> Afresh:
     if not (call.home.database.exists() and find_fault(call.home.database)):
         raise Conflict("The store is not damaged, so there is nothing to mend.")
     with restoring.empty_store(call.home) as empty:
-        return Afresh(str(_put_in_place(call, empty).set_aside))
+        set_aside = _put_in_place(call, empty, N_("started afresh")).set_aside
+    call.notice("The damaged store was set aside as {path}.", path=set_aside)
+    return Afresh(str(set_aside))
 
 
-def _put_in_place(call: Call, path: Path) -> restoring.Replaced:
+def _put_in_place(call: Call, path: Path, action: str) -> restoring.Replaced:
     with suppress(CannotWrite):
         replacement.settle(call.home)
 
@@ -76,7 +79,7 @@ def _put_in_place(call: Call, path: Path) -> restoring.Replaced:
 
     replaced = restoring.restore(call.home, path, reconcile)
     with call.transaction():
-        call.touch("restored", "backup", None)
+        call.touch(action, "backup", None)
         for record_type in RECORD_TYPES:
             local.note_erased(record_type)
     return replaced

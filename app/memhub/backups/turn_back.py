@@ -11,13 +11,13 @@ from typing import Any
 import apsw
 
 from memhub.automation.models import Gate
-from memhub.backups.read import copies_from, rows
+from memhub.backups.read import copies_from, rows, still_readable
 from memhub.core.call import DISPATCHER, Call
 from memhub.core.errors import InvalidInput
 from memhub.members.models import Agent, Role, Team
 from memhub.memory.entities import ensure_entity
 from memhub.memory.models import Memory
-from memhub.projects.models import Project
+from memhub.projects.models import UNFILED, Project
 from memhub.store import trash
 from memhub.store.database import sql, writing
 from memhub.store.links import Link
@@ -50,7 +50,7 @@ class TurningBack:
             self._call.notice("{count} record(s) stay as another device has changed them since.", count=self._kept)
 
     def salvage(self) -> None:
-        """From a damaged store: the protections, as far as it can still be read."""
+        """From what can be read of a damaged store, the protections stay and newer words go to the trash."""
         for model in _projects_first():
             changed: list[str] = []
             with _unless_damaged():
@@ -60,6 +60,25 @@ class TurningBack:
                     steps = list(steps_of(id, self._replaced).values())
                     if self._is_protection(model, row_of(model.record_type(), id), steps):
                         self._keep(model, id, steps)
+        self._save_words()
+
+    def _save_words(self) -> None:
+        projects = {each["id"]: each for each in still_readable(self._replaced, Project)}
+        for record_type in trash.WORDS:
+            for copy in still_readable(self._replaced, RECORD_TYPES[record_type]):
+                with _unless_damaged():
+                    row, project_id = row_of(record_type, copy["id"]), copy["content"].get("project_id")
+                    if row and trash.words(record_type, row.content()) == trash.words(record_type, copy["content"]):
+                        continue
+                    if project_id and project_id not in projects and not row_of("project", project_id):
+                        copy["content"]["project_id"] = UNFILED if record_type == "memory" else None
+                    project = [projects[project_id]] if project_id in projects else []
+                    trash.put([copy, *project], "restore", self._call.caller.name)
+                    self._trashed += 1
+        if self._trashed:
+            self._call.notice(
+                "{count} record(s) were saved from the damaged store, and are in the trash.", count=self._trashed
+            )
 
     def _changed(self, model: type[Record]) -> Iterator[str]:
         for id, revision in rows(self._replaced, f'SELECT id, revision FROM "{model.record_type()}" ORDER BY seq'):

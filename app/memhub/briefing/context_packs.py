@@ -26,6 +26,7 @@ from memhub.store.database import reading, sql
 from memhub.store.labels import shorten
 
 _BUDGET = 20_000
+_MOST_RECALLED = 100
 # With no strong match.
 _NEAREST = 10
 _LENGTHS = (8000, 4000, 2000, 1400, 1000, 700, 500, 350, 200)
@@ -68,10 +69,10 @@ def add(
         raise InvalidInput("The title is empty. Say what the pack is for.")
     chosen = [memory.id for memory in find_all(ids or [])]
     if query or tags or linked_to:
-        fitting = _fitting(call, query, tags, linked_to, limit + 1)
-        chosen += fitting[:limit]
-        if len(fitting) > limit:
-            call.notice("More than {count} memories fit, and the pack holds only the first {count}.", count=limit)
+        fitting, has_more = _fitting(call, query, tags, linked_to, limit)
+        chosen += fitting
+        if has_more:
+            call.notice("More memories fit than the {count} that the pack holds.", count=len(fitting))
     elif not chosen:
         chosen = compose(call, with_history=False).ids
     if not _current(chosen):
@@ -114,12 +115,18 @@ def delete(call: Call, id: PackId) -> Deleted:
     return Deleted([pack.id])
 
 
-def _fitting(call: Call, query: str | None, tags: list[str] | None, linked_to: str | None, most: int) -> list[str]:
+def _fitting(
+    call: Call, query: str | None, tags: list[str] | None, linked_to: str | None, most: int
+) -> tuple[list[str], bool]:
+    """Their ids, and whether there are more."""
     within = call.quietly().within(None if call.scope.is_open else call.scope.project_id or GLOBAL)
     if not query:
-        return [each.id for each in within.run(list_memories, tags=tags, linked_to=linked_to, limit=most).memories]
-    hits = within.run(recall, query, tags=tags, linked_to=linked_to, limit=min(most, 100)).results
-    return [hit.id for hit in [hit for hit in hits if hit.strength == "strong"] or hits[:_NEAREST]]
+        page = within.run(list_memories, tags=tags, linked_to=linked_to, limit=most)
+        return [each.id for each in page.memories], page.has_more
+    hits = within.run(recall, query, tags=tags, linked_to=linked_to, limit=_MOST_RECALLED).results
+    strong = [hit.id for hit in hits if hit.strength == "strong"]
+    is_cut = len(hits) == _MOST_RECALLED and any(hit.id in strong for hit in hits[-_NEAREST:])
+    return (strong or [hit.id for hit in hits[:_NEAREST]])[:most], is_cut or len(strong) > most
 
 
 def _current(ids: list[str]) -> list[int]:

@@ -228,8 +228,8 @@ def _sync(call: Call) -> Outcome:
         if remote.problem:
             return (
                 "warning",
-                N_("Sync with {name} failed: {cause}."),
-                {"name": remote.name, "cause": remote.problem.rstrip(".。")},
+                N_("Sync with {name} failed: {cause}"),
+                {"name": remote.name, "cause": remote.problem},
             )
         if not remote.synced_at or abs(clock.seconds_since(remote.synced_at)) > _OLD_SECONDS:
             return "warning", N_("There has been no sync with {name} in the last week."), {"name": remote.name}

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from memhub.core.call import Call
+from memhub.core.call import PERSON, Call
 from memhub.core.errors import NotFound
 from memhub.core.operation import Effect, Limit, operation
 from memhub.memory import fields
@@ -37,7 +37,8 @@ def changes(call: Call, *, limit: Limit = 20) -> Changes:
     viewer, found = Viewer(call.scope, call.translate), []
     for change in AgentChange.where("1 ORDER BY created_at DESC"):
         for memory in Memory.where("id = ?", change.memory_id):
-            if before := _before(memory, change):
+            is_put_away = memory.state != "active" and memory.history()[-1].author == PERSON
+            if not is_put_away and (before := _before(memory, change)):
                 successors = viewer.views(_successors(memory))
                 found.append(
                     ChangeView(viewer.view(memory), people.shown(change.author), change.created_at, before, successors)

@@ -226,11 +226,17 @@ class Memory(Record):
             changed -= {"pinned", "tier", *(("text", "reason") if people.is_teammates(author) else ())}
         was_in_force = before.get("state") == "active" and _is_rule(self._prominence() if self.owner else before)
         if author == PERSON:
-            if action == "confirmed" or changed & {"text", "state"}:
+            # Putting it away, and taking that back, says nothing of the words that an agent gave it.
+            if action == "confirmed" or "text" in changed or ("state" in changed and not self._was_reworded(content)):
                 sql("DELETE FROM agent_change WHERE memory_id = ?", self.id)
         elif changed and was_in_force and (self._is_persons() or (people.is_teammates(author) and not self.owner)):
             values = (self.id, revision_before, author, clock.now())
             sql("INSERT OR IGNORE INTO agent_change VALUES (?, ?, ?, ?)", *values)
+
+    def _was_reworded(self, content: dict[str, Any]) -> bool:
+        revision = sql("SELECT revision_before FROM agent_change WHERE memory_id = ?", self.id).get
+        original = self.content_at(revision) if revision else None
+        return original is not None and original["text"] != content["text"]
 
     def content_at(self, revision_id: str) -> dict[str, Any] | None:
         found = Revision.where("record_id = ? AND id = ?", self.id, revision_id)

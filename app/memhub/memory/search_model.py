@@ -14,6 +14,7 @@ from memhub.core.errors import InvalidInput
 from memhub.core.ids import new_id
 from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
+from memhub.core.text import N_
 from memhub.memory.models import VECTORS
 from memhub.search import model as loaded
 from memhub.search.model_files import (
@@ -84,7 +85,7 @@ def install(
             local.remove("setting:search.model")  # So that a later default takes its place.
         elif model != chosen:
             local.put("setting:search.model", model)
-        call.touch("installed", "model", None)
+        call.touch(N_("switched on") if at_hand else N_("installed"), "model", None)
     return status(call)
 
 

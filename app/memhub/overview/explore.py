@@ -17,7 +17,7 @@ from memhub.projects.resolve import require_project
 from memhub.projects.views import ProjectView, view
 from memhub.store.database import reading
 
-_SHOWN = 20
+MOST_SHOWN = 20
 
 
 class Connection(Struct):
@@ -50,7 +50,8 @@ def explore(call: Call) -> Exploration:
     with reading():
         viewer = Viewer(scope)
         decisions, constraints = (
-            viewer.views(newest(replace(own_memories(scope), kind=kind), _SHOWN)) for kind in ("decision", "constraint")
+            viewer.views(newest(replace(own_memories(scope), kind=kind), MOST_SHOWN))
+            for kind in ("decision", "constraint")
         )
         project = view(Project.find(scope.project_id)) if scope.project_id else None
         return Exploration(scope.name, project, repository, decisions, constraints, _connections(call))
@@ -63,4 +64,4 @@ def _connections(call: Call) -> list[Connection]:
         Connection(edge.source, labels[edge.source], edge.relation, edge.target, labels[edge.target])
         for edge in found.edges
         if edge.relation not in ("about", "resembles", "supersedes")  # Bookkeeping, and history.
-    ][:_SHOWN]
+    ][:MOST_SHOWN]

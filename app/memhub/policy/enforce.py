@@ -131,6 +131,11 @@ def _records(values: dict[str, Any]) -> Iterator[dict[str, Any]]:
                     yield dict(zip(columns, row, strict=True))
 
 
+def _in_words(value: Any) -> str:
+    is_plain_list = isinstance(value, list) and all(isinstance(each, str) for each in value)
+    return value if isinstance(value, str) else ", ".join(value) if is_plain_list else to_json(value)
+
+
 def _approval(
     call: Call, operation: Operation, values: dict[str, Any], project_id: str | None, ruling: Ruling
 ) -> Approval:
@@ -139,12 +144,18 @@ def _approval(
     before = approvals.latest(digest)
     if before and before.current_status != "expired" and not before.used_at:
         return before
-    shown = [f"{name}: {value if isinstance(value, str) else to_json(value)}" for name, value in values.items()]
+    # The records that it is about are named when it is shown, by the words that they then have.
+    ids = [record["id"] for record in _records(values)]
+    shown = [
+        f"{name}: {_in_words(value)}"
+        for name, value in values.items()
+        if name not in _ID_ARGUMENTS or _in_words(value) != ", ".join(ids)
+    ]
     subject = "\n".join([operation.name, *shown])[:_SHOWN_LENGTH]
     about = {
         "project_id": project_id,
         "reason": ruling.because,
-        "payload": {"ids": [r["id"] for r in _records(values)]},
+        "payload": {"ids": ids},
     }
     return approvals.draft("operation", digest, subject, call.caller.name, **about)
 

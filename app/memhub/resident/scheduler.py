@@ -76,6 +76,14 @@ class Scheduler:
             worker.start()
             return True
 
+    def forget_failures(self) -> None:
+        """Their cause has been mended, so those jobs are due again."""
+        with self._wake:
+            for name, state in self._states.items():
+                if state.error and name in self._jobs:
+                    state.error, self._due[name] = None, 0.0
+            self._wake.notify()
+
     def _on_change(self, position: Position) -> None:
         if position.activity == self._activity:  # Bookkeeping, perhaps a job's own.
             return

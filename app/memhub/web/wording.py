@@ -8,6 +8,7 @@ import apsw
 
 from memhub.core.errors import HubError
 from memhub.core.text import N_, RecordId
+from memhub.store import trash
 from memhub.store.labels import find_ref, label, shorten
 
 _NAME_LENGTH = 40
@@ -54,16 +55,18 @@ _IN_A_SENTENCE = re.compile(
 def for_the_window(text: str, translate: Callable[[str], str]) -> str:
     """`text` is a template or a word of ours, and so holds nobody else's words."""
     if isinstance(text, RecordId):
-        return _name_of(text, translate)
+        return _name_of(text)
     if text in _NAMES:
         return translate(_NAMES[text])
     return _IN_A_SENTENCE.sub(lambda found: f"“{translate(_NAMES[found[1]])}”", translate(text))
 
 
-def _name_of(id: str, translate: Callable[[str], str]) -> str:
+def _name_of(id: str) -> str:
     with suppress(HubError, apsw.Error):  # The message may be about the store having failed.
         if (ref := find_ref(id)) is None:
             return id  # Then it is what someone typed.
         if (name := label(ref)) and name != id:
             return f"“{shorten(name, _NAME_LENGTH)}”"
-    return translate(N_("that one"))
+        for item in trash.items_of(ref.id):
+            return f"“{shorten(str(trash.words(ref.type, item.content)[0]), _NAME_LENGTH)}”"
+    return "“…”"

@@ -1,9 +1,10 @@
 import pytest
 
 from memhub.core.errors import Conflict
+from memhub.system.files import delete_tree
 from tests.support.browser import HOSTILE
 from tests.support.devices import bare_repository, device, memories, query, sync
-from tests.support.programs import make_repository
+from tests.support.programs import make_repository, wait_until
 from tests.transfer import samples
 
 
@@ -116,20 +117,30 @@ def test_a_damaged_store_offers_its_backup(window, user, hub):
     broken.replace(hub.home.database)
     window.open().sees("The store is damaged")
     window.get_by_role("button", name="Set it aside and restore the backup").click()
-    window.sees("Made by you")
+    window.sees("The damaged store was set aside")
     assert memories(user) == ["Saved"]
 
 
-def test_a_damaged_store_with_no_backup_offers_a_fresh_start(window, user, hub):
-    user.remember("Saved")
+def test_a_damaged_store_with_no_backup_starts_afresh_and_saves_what_can_be_read(window, user, hub, server):
+    saved = [f"Note {number}" for number in range(3)]
+    wait_until(lambda: (job := server.resident.scheduler.states().get("backup.scheduled")) and job.finished_at)
+    delete_tree(hub.home.backups)
+    for text in saved:
+        user.remember(text, project="shop")
     query(user, "PRAGMA wal_checkpoint(TRUNCATE)")
-    (broken := hub.home.root / "broken").write_bytes(b"not a database" * 1000)
+    data = bytearray(hub.home.database.read_bytes())
+    for (page,) in query(user, "SELECT rootpage FROM sqlite_master WHERE name IN ('revision', 'local_value')"):
+        data[(page - 1) * 4096 : page * 4096] = b"\xff" * 4096
+    (broken := hub.home.root / "broken").write_bytes(data)
     broken.replace(hub.home.database)
     window.open().get_by_role("button", name="Set it aside and start afresh").click()
-    window.wait_for_url("**/settings/backups")
-    assert memories(user) == [] and user.remember("Anew")
-    (kept,) = hub.home.root.glob("damaged/*/memhub.db")
-    assert kept.read_bytes().startswith(b"not a database")
+    window.sees("3 record(s) were saved from the damaged store")
+    window.sees("started afresh")
+    window.lacks("A background job failed")
+    window.open("/memories/trash").click("Restore all on this page")
+    window.toast("Restored")
+    assert sorted(user.recall("note", project="shop")) == saved
+    assert [each.read_bytes() for each in hub.home.root.glob("damaged/*/memhub.db")] == [data]
     with pytest.raises(Conflict, match="not damaged"):
         user("backup.start_afresh")
 

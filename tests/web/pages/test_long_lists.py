@@ -106,3 +106,15 @@ def test_a_card_that_is_moved_past_the_cut_of_a_column_stays_in_hand(window, use
     user("task.move", id=user("task.add", title="Early", priority="urgent")["id"], status="in_progress")
     window.open(f"/tasks?id={id}&limit=1").press("Shift+ArrowRight", "Shift+ArrowRight")
     window.sees("Late", "#column-blocked")
+
+
+def test_a_search_that_is_cut_does_not_offer_to_select_all(window, user):
+    fill(user, 45)
+    window.open("/memories?q=note+").sees("Only 40 are shown")
+    tick(window, 0)
+    window.click("More for the selection")
+    window.click("Select the 40 shown")
+    window.sees("40 of 40+ selected")
+    window.click("Show more")
+    window.sees("40 of 45 selected")
+    assert "More memories fit" in user("context.add", title="Notes", query="note", limit=44)["notices"][0]

@@ -203,7 +203,7 @@ def test_a_rejected_check_is_changed_and_then_removed(window, user, agent):
     window.click("Set its checks…")
     window.field("Commands").fill("")
     window.click("Save")
-    window.lacks("Run the checks")
+    window.lacks("Check and finish")
     assert user("task.done", id=id)["status"] == "done"
 
 

@@ -146,3 +146,15 @@ def test_a_team_that_a_handoff_waits_for_can_be_deleted(window, user):
     window.sees("Finish the port", "#delete")
     window.click("Delete anyway")
     window.sees("No teams yet")
+
+
+def test_deleting_a_role_that_is_in_use_is_undone_with_its_members_and_tasks(window, user):
+    id = user("role.add", name="tester", members=["codex"])["id"]
+    task = user("task.add", title="Test it", to="role:tester")["id"]
+    window.open(f"/team/roles?id={id}").click("Delete")
+    window.click("Delete anyway")
+    window.toast("Deleted")
+    window.press("z")
+    window.toast("Undone")
+    assert user("role.show", name="tester")["members"] == ["codex"]
+    assert user("task.show", id=task)["assignee"] == "role:tester"

@@ -71,7 +71,7 @@ function report(action, known, { notices = [], failures = [], masked, copies }, 
   const parts = known[action.undo_each]?.slice().reverse() ?? [known];
   const steps = parts.flatMap((part) => undoSteps(action, part) ?? []);
   const undo = steps.length > 0 && (() => track(follow(steps, t("Undone"))));
-  if (action.done && !failures.length) toast(action.done, { undo });
+  if (action.done && !failures.length && (!action.done_if || known[action.done_if])) toast(action.done, { undo });
   // What was masked is always said first.
   notices.forEach((notice, at) => toast(notice, { offer: masked && at === 0 && offerOriginal(known.id, sent) }));
   if (copies) mentionCopies(copies, known.forgotten);

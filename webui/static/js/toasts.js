@@ -18,6 +18,8 @@ export function toast(text, { undo = null, bad = false, offer = null } = {}) {
     const key = element("kbd", { "aria-hidden": "true" }, "Z");
     const button = element("button", { type: "button", "data-hotkey": "z", "aria-label": t("Undo") }, t("Undo"), key);
     button.addEventListener("click", () => {
+      // What else was said of the action is no longer so.
+      while (made.nextElementSibling && !made.nextElementSibling.querySelector("[data-hotkey]")) made.nextElementSibling.remove();
       made.remove();
       undo();
     });

@@ -38,8 +38,7 @@ def show_restore(result: Result) -> Iterator[str]:
 
 
 def show_start_afresh(result: Result) -> Iterator[str]:
-    yield f"The store is new. The damaged one is kept as {result['set_aside']}"
-    yield "What could be read of it is in the trash: memhub trash list"
+    yield "The store is new. See what could be saved with: memhub trash list"
 
 
 def _made(backup: Result) -> str:

@@ -58,6 +58,8 @@ def add(
         except BaseException:
             drop(call, added)
             raise
+        with call.transaction():
+            call.touch("added", "remote", None)
     return Added(**structs.asdict(view(call, added)), preview=preview_of(call, added) if added.project_ids else None)
 
 
@@ -101,7 +103,6 @@ def _insert(call: Call, url: str, name: str | None, project_refs: list[ProjectRe
         added = Remote(name=(name or "").strip() or _free_name(url, known), url=url, project_ids=ids or None)
         added.stage = "chosen" if is_forced and not ids else "new"
         added.insert_row()
-        call.touch("added", "remote", None)
     return added
 
 

@@ -50,6 +50,8 @@ def remove(call: Call, remote: RemoteName) -> RemoteView:
     with exclusively(call):
         found = find_remote(remote)
         drop(call, found)
+        with call.transaction():
+            call.touch("removed", "remote", None)
     return view(call, found)
 
 
@@ -63,7 +65,6 @@ def drop(call: Call, remote: Remote) -> None:
     with call.transaction():
         ledger.start_over(remote)
         remote.delete_instance()
-        call.touch("removed", "remote", None)
     repository_of(call, remote).delete()
 
 

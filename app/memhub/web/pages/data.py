@@ -76,12 +76,14 @@ def recover() -> Response:
     """A plain form, since the page that offers it is shown without the store, and so without scripts."""
     match ((damage() or {}).get("fix") or "").split():
         case [_, "backup", "start-afresh"]:
-            call("backup.start_afresh")
-        case [_, "backup", "restore", name]:
-            call("backup.restore", name=name)
+            name, arguments = "backup.start_afresh", {}
+        case [_, "backup", "restore", backup]:
+            name, arguments = "backup.restore", {"name": backup}
         case _:
-            call("health.fix", name="integrity")
-    return redirect("/settings/backups", 303)
+            name, arguments = "health.fix", {"name": "integrity"}
+    resident().hub.call(name, arguments, g.caller, is_unattended=True)  # Home then shows what it had to say.
+    resident().scheduler.forget_failures()
+    return redirect("/", 303)
 
 
 @routes.app_template_global()

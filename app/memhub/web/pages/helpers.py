@@ -52,6 +52,7 @@ def op(
     arguments: dict[str, Any] | None = None,
     *,
     done: str | None = None,
+    done_if: str | None = None,
     undo: Step | list[Step] | None = None,
     undo_if: str | None = None,
     undo_each: str | None = None,
@@ -63,6 +64,7 @@ def op(
     """What a form or button does: call an operation with `arguments` and the form's fields, then refresh the page.
 
     - `done`: a toast for when it has worked.
+    - `done_if`: a field of the result that must be true for that toast to show.
     - `undo`: the `(operation, arguments)` behind the toast's Undo, or several. See `answer`.
     - `undo_if`: a field of the result that must be true for Undo to be offered.
     - `undo_each`: a list in the result. If it is there, each of its items is undone as a result of its own, last first.
@@ -75,6 +77,7 @@ def op(
         "operation": name,
         "arguments": arguments,
         "done": done,
+        "done_if": done_if,
         "undo": [undo] if isinstance(undo, tuple) else undo,
         "undo_if": undo_if,
         "undo_each": undo_each,

@@ -28,6 +28,7 @@ def home() -> str:
         "home/index.html",
         needs=waiting(),
         events=_latest_events(),
+        most_events=_EVENTS_SHOWN,
         guide=guide(),
         latest=history.latest(),
         news=call("memory.news", limit=_NEWS_SHOWN),

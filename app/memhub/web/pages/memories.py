@@ -13,13 +13,13 @@ from memhub.memory.similar import difference
 from memhub.web.context import call
 from memhub.web.pages import graph_layout, history
 from memhub.web.pages.helpers import url
-from memhub.web.pages.shell import scoped
+from memhub.web.pages.shell import list_limit, scoped
 
 routes = Blueprint("memories", __name__, url_prefix="/memories")
 
 PAGE_SIZE = 50
 FILTERS = ("state", "pinned", "since", "tier", "kind", "author", "tags", "entity")
-_MOST_HITS = 40
+_USUAL_HITS, _MOST_HITS = 40, 100
 _MOST_CANDIDATES = 8
 
 
@@ -38,7 +38,7 @@ def index() -> str:
         wanted=wanted,
         memory=memory,
         listed=_list_url,
-        most_hits=_MOST_HITS,
+        most_hits=_most_hits(),
         page_size=PAGE_SIZE,
         replacement_forgotten=REPLACEMENT_FORGOTTEN,
         kinds=KINDS,
@@ -78,13 +78,17 @@ def explain() -> str:
     return render_template("memories/explain.html", inspection=inspection, expected=expected)
 
 
+def _most_hits() -> int:
+    return min(list_limit(_USUAL_HITS), _MOST_HITS)
+
+
 def _filters() -> dict[str, str]:
     return {name: request.args[name] for name in FILTERS if request.args.get(name)}
 
 
 def _list_url(**changes: Any) -> str:
     """The list as it is now, with the same tab of the pane, and no form open."""
-    kept = {name: request.args.get(name) for name in ("q", *FILTERS, "page", "view")}
+    kept = {name: request.args.get(name) for name in ("q", *FILTERS, "page", "view", "limit")}
     return url("/memories", **(kept | changes))
 
 
@@ -93,7 +97,7 @@ def _listing(filters: dict[str, str]) -> dict[str, Any]:
     if not query:
         found = scoped("memory.list", limit=PAGE_SIZE, offset=(page - 1) * PAGE_SIZE, **filters)
         return {"rows": found["memories"], "mode": None, "page": page, "total": found["total"]}
-    found = scoped("memory.recall", query=query, typing=not query.endswith(" "), limit=_MOST_HITS, **filters)
+    found = scoped("memory.recall", query=query, typing=not query.endswith(" "), limit=_most_hits(), **filters)
     return {"rows": found["results"], "mode": found["mode"], "page": 1, "total": len(found["results"])}
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from flask import Blueprint, render_template, request
 
 from memhub.core.text import N_
+from memhub.overview.explore import MOST_SHOWN
 from memhub.web.context import call
 from memhub.web.pages.shell import chosen_project, labelled, needs_you, on_home, with_rest
 
@@ -31,6 +32,7 @@ def index() -> str:
         project=project,
         explored=project and call("project.explore", project=project["id"]),
         relations=_RELATIONS,
+        most_shown=MOST_SHOWN,
     )
 
 

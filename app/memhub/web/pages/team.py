@@ -46,7 +46,7 @@ def teams() -> str:
 
 def _groups(kind: str, listed: list[dict[str, Any]]) -> str:
     group = chosen(listed)
-    work = group and call("task.list", to=f"{kind}:{group['id']}", project="global", all_projects=True, limit=5)
+    work = group and call("task.list", to=f"{kind}:{group['id']}", project="global", all_projects=True, limit=1000)
     waiting = call("handoff.list", status="waiting", project="global", all_projects=True, limit=1000)["handoffs"]
     handoffs = [each for each in waiting if group and each["to"] == f"{kind}:{group['name']}" and not each["task_id"]]
     agents = call("agent.list")["agents"]

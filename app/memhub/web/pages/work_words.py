@@ -82,6 +82,20 @@ _NAMES = {
     "push-main": N_("Push to main"),
     "delete": N_("Delete"),
     "purge": N_("Purge"),
+    "notification.deliver": N_("Notifications"),
+    "task.tidy": N_("Tidying tasks"),
+    "trash.tidy": N_("Tidying the trash"),
+    "dispatch.advance": N_("Dispatch"),
+    "autostart.repair": N_("Start at login"),
+    "run.sweep": N_("Tidying runs"),
+    "briefing.refresh": N_("Briefing"),
+    "backup.scheduled": N_("Backups"),
+    "sync.now": N_("Sync"),
+    "data.keep_up": N_("Following imported files"),
+    "inbox.ingest": N_("Reading the inbox"),
+    "model.index": N_("Search by meaning"),
+    "history.keep_up": N_("History"),
+    "history.encode": N_("History"),
 }
 
 
