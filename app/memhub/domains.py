@@ -14,6 +14,7 @@ DOMAINS: dict[str, tuple[str, tuple[str, ...]]] = {
         "Save, find and look after memories.",
         (
             "memory.remember",
+            "memory.edit",
             "memory.recall",
             "memory.nearest",
             "memory.inspect",

@@ -1,7 +1,6 @@
 import pytest
 
 from memhub.core.errors import Conflict
-from memhub.system.files import delete_tree
 from tests.support.browser import HOSTILE
 from tests.support.devices import bare_repository, device, memories, query, sync
 from tests.support.programs import make_repository, wait_until
@@ -123,8 +122,8 @@ def test_a_damaged_store_offers_its_backup(window, user, hub):
 
 def test_a_damaged_store_with_no_backup_starts_afresh_and_saves_what_can_be_read(window, user, hub, server):
     saved = [f"Note {number}" for number in range(3)]
+    # Its first look finds nothing to back up, and its next is far off.
     wait_until(lambda: (job := server.resident.scheduler.states().get("backup.scheduled")) and job.finished_at)
-    delete_tree(hub.home.backups)
     for text in saved:
         user.remember(text, project="shop")
     query(user, "PRAGMA wal_checkpoint(TRUNCATE)")
