@@ -134,9 +134,7 @@ def _groups(index: apsw.Connection, among: list[int] | None, viewer: Viewer) -> 
         "SELECT seq, key, place, lasting, mean FROM vector JOIN event USING (seq) "
         "WHERE lasting > 0.5 AND length(text) <= ? ORDER BY at DESC"
     )
-    said = [row for row in rows(index, query, _LONGEST) if among is None or row[2] in among][
-        :_MOST_WEIGHED
-    ]
+    said = [row for row in rows(index, query, _LONGEST) if among is None or row[2] in among][:_MOST_WEIGHED]
     if not said:
         return []
     means, settled = unpacked([row[4] for row in said]), set(local.get(_SETTLED, []))
