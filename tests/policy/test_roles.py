@@ -112,3 +112,31 @@ def test_deleting_an_agent_s_last_role_says_that_it_is_no_longer_limited(user):
     user("agent.add", name="codex", roles=["read-only"])
     user("agent.add", name="gemini", roles=["read-only", "qa"])
     assert user("role.delete", name="read-only", force=True)["notices"][0].endswith("may now change anything: codex.")
+
+
+@pytest.mark.parametrize("limited_by", ["role", "rule"])
+@pytest.mark.parametrize(
+    ("right", "name", "arguments"),
+    [
+        ("memory.supersede", "memory.remember", lambda old, _: {"text": "Use yarn", "replaces": [old]}),
+        ("memory.supersede", "memory.link", lambda old, new: {"source": new, "relation": "Supersedes", "target": old}),
+        ("memory.pin", "memory.remember", lambda *_: {"text": "Use yarn", "pinned": True}),
+        ("memory.promote", "memory.edit", lambda old, _: {"id": old, "tier": "archive"}),
+        ("memory.expire", "memory.edit", lambda old, _: {"id": old, "expires": "1d"}),
+        ("memory.move", "memory.edit", lambda old, _: {"id": old, "move_to": "global"}),
+    ],
+)
+def test_an_argument_is_no_way_round_a_missing_right(user, agent, limited_by, right, name, arguments):
+    values = arguments(*(user.remember(text, project="shop") for text in ("Use npm", "Use pnpm")))
+    if limited_by == "role":
+        user("role.add", name="scribe", permissions=["memory.remember", name], members=["codex"])
+    else:
+        user("policy.add", decision="deny", operation=right)
+    agent.remember("Tests are in tests/", project="shop")
+
+    with pytest.raises(Refused, match=right):
+        agent(name, **values)
+
+    if limited_by == "role":
+        user("role.edit", name="scribe", permissions=[name, right])
+        assert agent(name, **values)["id"]

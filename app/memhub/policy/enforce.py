@@ -11,6 +11,7 @@ from memhub.core.call import Call
 from memhub.core.errors import Refused
 from memhub.core.operation import Effect, Operation
 from memhub.core.text import Text
+from memhub.domains import find_operation
 from memhub.members.actions import actions_of, matches
 from memhub.members.membership import roles_of
 from memhub.policy import approvals, rules
@@ -20,6 +21,7 @@ from memhub.projects.resolve import identify_project
 from memhub.store import activity
 from memhub.store.database import sql, writing
 from memhub.store.labels import find_ref
+from memhub.store.links import tidy_relation
 from memhub.store.records import to_json
 
 # These write only a note of what was read.
@@ -30,6 +32,11 @@ _EVERY_ROLE = ("approval.request", "dispatch.progress", "workflow.review")
 _WITH_ANY_PERMISSION = ("run.*", "lesson.propose")
 # Whoever may take a task may also hand it on.
 _WITH_CLAIMING = ("task.claim_next", "task.move", "task.release", "task.review", "task.spend")
+# An argument that does another operation's work needs the right to that operation too.
+_ALSO_DOES = {
+    "memory.remember": {"replaces": "memory.supersede", "pinned": "memory.pin"},
+    "memory.edit": {"tier": "memory.promote", "expires": "memory.expire", "move_to": "memory.move"},
+}
 _ID_ARGUMENTS = ("id", "ids", "replaces")
 _SHOWN_LENGTH = 2000
 
@@ -39,7 +46,8 @@ Target = tuple[str | None, Reach]
 def authorise(call: Call, operation: Operation, values: dict[str, Any]) -> None:
     holder = presence.identify(call)
     targets = list(_targets(call, operation, values, holder))
-    ruling, project_id = rule_on(holder, operation, targets), targets[0][0]
+    ruling = rules.strictest(rule_on(holder, each, targets) for each in _deeds(operation, values))
+    project_id = targets[0][0]
     if ruling.decision == "allow":
         return
     approval = None
@@ -71,6 +79,14 @@ def rule_on(holder: Holder, operation: Operation, targets: list[Target]) -> Ruli
     own = rules.rules_for(holder)
     fallback = rules.strictest([_by_role(holder, operation, names), *_unasked(holder, operation)])
     return rules.strictest(rules.winner(own, names, *target) or fallback for target in targets)
+
+
+def _deeds(operation: Operation, values: dict[str, Any]) -> Iterator[Operation]:
+    yield operation
+    names = [name for argument, name in _ALSO_DOES.get(operation.name, {}).items() if values.get(argument)]
+    if operation.name == "memory.link" and tidy_relation(values["relation"]) == "supersedes":
+        names.append("memory.supersede")
+    yield from map(find_operation, names)
 
 
 def _unasked(holder: Holder, operation: Operation) -> Iterator[Ruling]:
