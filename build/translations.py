@@ -85,7 +85,7 @@ def _stored_words() -> list[str]:
         *("memory", "project", "entity", "setting", "model", "briefing", "context_pack", "token", "server", "skill"),
         *("prompt", "task", "handoff", "message", "file", "shared_state", "agent", "role", "team", "backup", "remote"),
         *("import", "history", "index", "workflow", "job", "run", "approval", "policy_rule", "runner", "recipe"),
-        *("worktree", "person"),
+        *("worktree", "person", "link"),
     )
     actions = (
         *("deleted", "repaired", "switched on", "switched off", "synced", "removed", "updated", "restored", "reopened"),

@@ -74,7 +74,7 @@ TOOLS = (
     ),
     Tool(
         "delete_entities",
-        "Erase entities for good, with their facts and relations.",
+        "Delete entities, with their facts and relations.",
         "destroy",
         _deleting("entities"),
         {"entityNames": strings()},
@@ -82,7 +82,7 @@ TOOLS = (
     ),
     Tool(
         "delete_observations",
-        "Erase facts from entities for good.",
+        "Delete facts from entities.",
         "destroy",
         _deleting("observations"),
         {"deletions": _records(entityName=string(), observations=strings("Each fact's exact text."))},

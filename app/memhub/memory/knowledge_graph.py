@@ -19,8 +19,9 @@ from memhub.memory.entities import ensure_entity, find_entity
 from memhub.memory.fields import check_content, tidy_text
 from memhub.memory.filters import in_projects
 from memhub.memory.forget import forget
+from memhub.memory.links import remove_link
 from memhub.memory.models import CURRENT, Entity, Memory
-from memhub.store import links
+from memhub.store import links, trash
 from memhub.store.database import sql
 
 _UNTYPED = "unknown"
@@ -122,15 +123,18 @@ def add_observations(
 
 @operation("graph.delete_entities", Effect.DESTROY, scoped=True)
 def delete_entities(call: Call, names: Names) -> Removed:
-    """Erase entities for good, with their observations and relations."""
+    """Erase entities, with their observations and relations. What an agent deletes waits in the trash."""
     entities = {entity.id: entity for name in names for entity in _named(call, name)}.values()
     count = len({entity.name for entity in entities})
     memories = [memory for entity in entities for memory in _memories_about(entity)]
     for entity in entities:
-        entity.erase(call)
-    for entity in entities:
         for link in links.links_of(entity.id):
             _unlink(call, link)
+    for entity in (still for each in entities for still in Entity.where("id = ?", each.id)):
+        if entity.kind:
+            trash.delete(call, entity)
+        else:  # It says nothing that its memories do not.
+            entity.erase(call)
     _forget(call, memories)
     return Removed(count)
 
@@ -139,7 +143,7 @@ def delete_entities(call: Call, names: Names) -> Removed:
 def delete_observations(
     call: Call, deletions: Annotated[list[Deletions], "Each has entityName and observations."]
 ) -> Removed:
-    """Erase observations for good."""
+    """Erase observations. What an agent deletes waits in the trash."""
     doomed: dict[str, Memory] = {}
     for deletion in deletions:
         for entity in _named(call, deletion.entity_name):
@@ -151,7 +155,7 @@ def delete_observations(
 
 @operation("graph.delete_relations", Effect.DESTROY, scoped=True)
 def delete_relations(call: Call, relations: Relations) -> Removed:
-    """Remove relations."""
+    """Remove relations. What an agent deletes waits in the trash."""
     removed = 0
     for relation in relations:
         for link in _links(call, relation):
@@ -258,7 +262,7 @@ def _forget(call: Call, memories: list[Memory]) -> None:
 
 def _unlink(call: Call, link: links.Link) -> None:
     """Remove a link, and any entity that was there only to be its end."""
-    link.erase(call, quiet=True)
+    remove_link(call, link)
     for end in Entity.where("id IN (?, ?) AND kind = ''", link.source_id, link.target_id):
         if not (links.links_of(end.id) or _memories_about(end)):
             end.erase(call, quiet=True)

@@ -12,7 +12,7 @@ from memhub.memory.entities import find_entity
 from memhub.memory.filters import Filter
 from memhub.memory.models import Entity, Memory
 from memhub.memory.replacing import SUPERSEDES, replace
-from memhub.store import links, people
+from memhub.store import links, people, trash
 from memhub.store.database import sql
 from memhub.store.labels import find_ref, label
 from memhub.store.records import Ref
@@ -92,9 +92,17 @@ def unlink(call: Call, source: End, relation: Relation, target: End) -> Links:
         raise NotFound("There is no such link. Show {id} to see its links.", id=first.id)
     if relation == SUPERSEDES:
         raise InvalidInput("To undo a replacement, restore the older memory ({id}).", id=second.id)
-    found.erase(call, quiet=True)
+    remove_link(call, found)
     call.touch("unlinked", first.type, first.id, call.scope.project_id)
     return Links(first.id, link_views(first.id))
+
+
+def remove_link(call: Call, doomed: links.Link) -> None:
+    """Unless the person does it, a copy goes to the trash, with the entities at its ends, which may go next."""
+    if not call.caller.is_user:
+        ends = Entity.where("id IN (?, ?)", doomed.source_id, doomed.target_id)
+        trash.put([copy for each in (doomed, *ends) for copy in trash.copies_of(each)], "agent", call.caller.name)
+    doomed.erase(call, quiet=True)
 
 
 @operation("memory.graph", Effect.READ, scoped=True)

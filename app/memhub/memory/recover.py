@@ -1,13 +1,14 @@
-"""Bringing a memory back from a copy: the trash's, an undo's or a backup's."""
+"""Bringing a memory, an entity or a link back from a copy: the trash's, an undo's or a backup's."""
 
 from memhub.core.call import Call
 from memhub.core.ids import derived_id
 from memhub.memory.entities import ensure_entity
 from memhub.memory.feedback import tally
-from memhub.memory.models import Feedback, Memory
+from memhub.memory.models import Entity, Feedback, Memory
 from memhub.memory.replacing import regain_successor
 from memhub.projects.models import Project, survivor_of
-from memhub.store import trash
+from memhub.store import links, trash
+from memhub.store.records import Ref
 from memhub.store.trash import Copy, TrashItem
 
 
@@ -32,6 +33,27 @@ def bring_back(call: Call, copies: list[Copy]) -> Memory:
     tally(memory)
     regain_successor(call, memory)
     return memory
+
+
+def entity_from(call: Call, copy: Copy, *, with_kind: bool = True) -> Entity:
+    """By its name, since a memory about it may have made it again meanwhile."""
+    entity = ensure_entity(call, project_for(call, [copy]), copy["content"]["name"])
+    assert entity
+    if with_kind and not entity.kind:
+        entity.kind = copy["content"]["kind"]
+        entity.commit(call, trash.RECOVERED)
+    return entity
+
+
+def link_from(call: Call, copies: list[Copy]) -> links.Link:
+    """The copies are the link's, then those of the entities at its ends."""
+    link = copies[0]["content"]
+    entities = {copy["id"]: entity_from(call, copy, with_kind=False).ref for copy in copies[1:]}
+    source, target = (
+        entities.get(link[f"{end}_id"], Ref(link[f"{end}_type"], link[f"{end}_id"])) for end in ("source", "target")
+    )
+    call.touch("linked", source.type, source.id, None)
+    return links.connect(call, source, link["relation"], target)
 
 
 def project_for(call: Call, copies: list[Copy]) -> str | None:

@@ -28,6 +28,8 @@ WORDS = {
     "role": ("name", "description"),
     "team": ("name", "description"),
 }
+# Kept only on the device where an agent removed them, since others come and go with the memories that they join.
+_GRAPH_WORDS = {"entity": ("name", "kind"), "link": ("relation",)}
 
 # An agent or a teammate deleted it; another device deleted it without having seen these words; a restore took it away.
 Cause = Literal["agent", "conflict", "restore"]
@@ -64,7 +66,7 @@ class TrashItem(Table):
 
 
 def words(record_type: str, content: dict[str, Any]) -> list[Any]:
-    return [content.get(name) for name in WORDS[record_type]]
+    return [content.get(name) for name in WORDS.get(record_type) or _GRAPH_WORDS[record_type]]
 
 
 def copies_of(record: Record) -> list[Copy]:

@@ -10,11 +10,14 @@ from memhub.core.errors import NotFound
 from memhub.core.operation import Deleted, Effect, Limit, operation
 from memhub.memory.copies import Copies, find_copies
 from memhub.memory.forget import forget
-from memhub.memory.models import Memory
-from memhub.memory.recover import from_trash, project_for
+from memhub.memory.models import Entity, Memory
+from memhub.memory.recover import entity_from, from_trash, link_from, project_for
 from memhub.projects.models import project_names, survivor_of
 from memhub.store import people, trash
 from memhub.store.database import change, empty_journal, sql
+from memhub.store.labels import label
+from memhub.store.links import Link
+from memhub.store.records import Record, Ref
 from memhub.store.trash import Cause, TrashItem
 from memhub.transfer.record_types import RECORD_TYPES
 from memhub.transfer.records import duplicates
@@ -29,7 +32,7 @@ class TrashView(Struct):
     text: str
     # The rest of its words, such as a memory's reason.
     details: str
-    # None if its project is gone from here too.
+    # None if its project is gone from here too, and for a link that no entity places.
     project: str | None
     cause: Cause
     removed_by: str
@@ -81,8 +84,7 @@ def restore(call: Call, ids: Ids) -> Recovered:
             continue
         for item in items:
             item.delete_instance()
-            place = {"project_id": project_for(call, item.copies)} if "project_id" in item.content else {}
-            restored.append(trash.revive(call, model, item.copies[0], place).id)
+            restored.append(_revive(call, model, item).id)
     duplicates.rename_namesakes(call)
     return Recovered(restored)
 
@@ -132,9 +134,28 @@ def _find_all(ids: list[str]) -> list[list[TrashItem]]:
     return list(found.values())
 
 
+def _revive(call: Call, model: type[Record], item: TrashItem) -> Record:
+    if model is Entity:
+        return entity_from(call, item.copies[0])
+    if model is Link:
+        return link_from(call, item.copies)
+    place = {"project_id": project_for(call, item.copies)} if "project_id" in item.content else {}
+    return trash.revive(call, model, item.copies[0], place)
+
+
+def _as_statement(link: TrashItem) -> str:
+    """Other ends than entities are looked up now, so that the trash holds no words of a memory forgotten since."""
+    names = {copy["id"]: copy["content"]["name"] for copy in link.copies[1:]}
+    ends = (Ref(link.content[f"{end}_type"], link.content[f"{end}_id"]) for end in ("source", "target"))
+    source, target = (names.get(end.id) or label(end) or "…" for end in ends)
+    return f"{source} → {link.content['relation']} → {target}"
+
+
 def _view(item: TrashItem, names: dict[str | None, str]) -> TrashView:
     text, *details = (each for each in trash.words(item.record_type, item.content) if isinstance(each, str))
     project_id = item.content.get("project_id")
+    if item.record_type == Link.record_type():
+        text, project_id = _as_statement(item), item.copies[-1]["content"].get("project_id", "")
     return TrashView(
         id=item.record_id,
         type=item.record_type,
