@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from memhub.core.call import Call, Caller, Progress
 from memhub.core.errors import HubError, Refused, as_hub_error, unexpected
 from memhub.core.paths import Home
-from memhub.core.text import Translate, verbatim
+from memhub.core.text import N_, Translate, verbatim
 from memhub.domains import MODEL_OPERATIONS, find_operation
 from memhub.system.app_client import relay, running_app
 
@@ -179,7 +179,9 @@ def _checked(operation: "Operation", arguments: Mapping[str, Any], call: Call) -
         values, masked = check_arguments(operation.parameters, arguments, is_write=True, masks=False)
     if masked:
         call.notice(
-            "Masked {count} secret(s) before saving: {words}. Keep credentials out of MemHub.",
+            N_("Masked {count} secret before saving: {words}. Keep credentials out of MemHub.")
+            if len(masked) == 1
+            else N_("Masked {count} secrets before saving: {words}. Keep credentials out of MemHub."),
             count=len(masked),
             words=[f"“{each}”" for each in masked[:10]],
         )

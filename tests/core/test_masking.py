@@ -196,7 +196,7 @@ def test_no_secret_reaches_the_disk_and_the_caller_is_told(user, hub):
     saved = user("memory.remember", text=f"CI uses {secret}", reason=secret, tags=[secret], provenance={"x": secret})
     user("memory.edit", id=saved["id"], text=f"CD uses {secret}")
     log(hub.home, f"failed with {secret}", ValueError(secret))
-    assert (saved["text"], "Masked 4 secret" in saved["notices"][0]) == ("CI uses [masked]", True)
+    assert (saved["text"], "Masked 4 secrets" in saved["notices"][0]) == ("CI uses [masked]", True)
     assert "[masked]" in log_path(hub.home).read_text()
     for path in filter(lambda path: path.is_file(), hub.home.root.rglob("*")):
         assert RANDOM.lower().encode() not in path.read_bytes().lower(), path

@@ -361,6 +361,6 @@ def test_a_terminal_is_asked_whether_to_put_servers_back(user, codex, answer, is
 
 
 def test_the_commands(cli, claude, codex):
-    assert "Imported 6 server(s)" in cli("server", "import").stdout
+    assert "Imported 6 servers" in cli("server", "import").stdout
     assert "+[mcp_servers.github]" in cli("server", "enable", "github", "codex", "--dry-run").stdout
     assert "takes no SSE" in cli("server", "sync", "--to", "codex", check=False).stdout

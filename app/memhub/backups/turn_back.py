@@ -45,9 +45,9 @@ class TurningBack:
             if (row := row_of(record_type, id)) and not row.deleted_at:
                 trash.drop_returned(row)
         if self._trashed:
-            self._call.notice("{count} record(s) that are newer than the backup are in the trash.", count=self._trashed)
+            self._call.notice("Records newer than the backup are in the trash: {count}.", count=self._trashed)
         if self._kept:
-            self._call.notice("{count} record(s) stay as another device has changed them since.", count=self._kept)
+            self._call.notice("Records that stay as another device has since changed them: {count}.", count=self._kept)
 
     def salvage(self) -> None:
         """From what can be read of a damaged store, the protections stay and newer words go to the trash."""
@@ -76,9 +76,7 @@ class TurningBack:
                     trash.put([copy, *project], "restore", self._call.caller.name)
                     self._trashed += 1
         if self._trashed:
-            self._call.notice(
-                "{count} record(s) were saved from the damaged store, and are in the trash.", count=self._trashed
-            )
+            self._call.notice("Records saved from the damaged store are in the trash: {count}.", count=self._trashed)
 
     def _changed(self, model: type[Record]) -> Iterator[str]:
         for id, revision in rows(self._replaced, f'SELECT id, revision FROM "{model.record_type()}" ORDER BY seq'):

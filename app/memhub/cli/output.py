@@ -58,6 +58,10 @@ def the_rest(total: int, shown: Sequence[Any], *, or_more: bool = False) -> list
     return [f"And {rest}{'+' if or_more else ''} more."] if rest > 0 else []
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def facts(pairs: Iterable[tuple[str, Any]]) -> list[str]:
     """Names and values, one pair a line, leaving out the empty ones."""
     shown = [(name, plain(value)) for name, value in pairs if plain(value)]

@@ -133,7 +133,7 @@ def test_a_damaged_store_with_no_backup_starts_afresh_and_saves_what_can_be_read
     (broken := hub.home.root / "broken").write_bytes(data)
     broken.replace(hub.home.database)
     window.open().get_by_role("button", name="Set it aside and start afresh").click()
-    window.sees("3 record(s) were saved from the damaged store")
+    window.sees("from the damaged store are in the trash: 3")
     window.sees("started afresh")
     window.lacks("A background job failed")
     window.open("/memories/trash").click("Restore all on this page")

@@ -42,7 +42,7 @@ def test_a_refused_form_says_why_and_keeps_what_was_typed(window, user):
     window.sees("'soonish' is not a time", ".field:has([name=expires])")
     window.field("Expires").fill("30d")
     window.click("Save")
-    window.toast("Masked 1 secret")
+    window.toast("Masked 1 secret before")
     (saved,) = user("memory.list")["memories"]
     assert saved["project"] == "shop" and saved["expires_at"] and "ghp_a1" not in saved["text"]
 

@@ -87,7 +87,7 @@ function offerOriginal(id, { text, reason }) {
 
 function mentionCopies({ backups, remotes, files }, ids) {
   const places = [
-    ...(backups.length ? [t("{count} backup(s)", { count: backups.length })] : []),
+    ...(backups.length ? [t("backups ({count})", { count: backups.length })] : []),
     ...remotes.map((name) => t("the git history of {name}", { name })),
     ...files,
   ];

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from memhub.agent_text import as_quoted
-from memhub.cli.output import plain, table
+from memhub.cli.output import counted, plain, table
 from memhub.cli.views import Result
 from memhub.core.clock import age
 
@@ -41,7 +41,7 @@ def show_import(result: Result) -> Iterator[str]:
 
 
 def show_export(result: Result) -> Iterator[str]:
-    yield f"Wrote {result['records']:,} record(s) to {result['path']}"
+    yield f"Wrote {counted(result['records'], 'record')} to {result['path']}"
     if result["earlier"]:
         yield f"The earlier export is kept as {result['earlier']}. With --force, none is kept."
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from memhub.agent_text import happening_entry, passage_entry
-from memhub.cli.output import table
+from memhub.cli.output import counted, table
 from memhub.cli.views import Result
 from memhub.cli.views.memory import show_remember
 from memhub.core.clock import age
@@ -53,12 +53,12 @@ def show_brief(brief: Result) -> list[str]:
 
 def show_find(found: Result) -> Iterator[str]:
     since = f", since {found['since'][:10]}" if found["since"] else ""
-    yield f"{found['conversations']:,} conversation(s) in {len(found['projects']):,} project(s){since}."
+    yield f"{counted(found['conversations'], 'conversation')} in {counted(len(found['projects']), 'project')}{since}."
     for tool in found["tools"]:
         facts = [f"{tool['conversations']:,}", *([] if tool["is_proven"] else ["read by its documented format"])]
         facts += [
-            f"{tool[name]:,} {words}"
-            for name, words in (("skipped", "record(s) skipped"), ("unreadable", "file(s) unreadable"))
+            f"{counted(tool[name], noun)} {name}"
+            for name, noun in (("skipped", "record"), ("unreadable", "file"))
             if tool[name]
         ]
         yield f"  {tool['name']}: {', '.join(facts)}. {tool['problem']}".rstrip()
@@ -69,9 +69,9 @@ def show_status(status: Result) -> Iterator[str]:
         yield "History is off. 'memhub history find' counts what there is, and 'memhub history enable' turns it on."
         return
     yield from show_find(status)
-    waiting = f" {status['waiting']:,} passage(s) wait for the search model." if status["waiting"] else ""
+    waiting = f" The search model has {counted(status['waiting'], 'passage')} to go." if status["waiting"] else ""
     yield f"The index takes {status['index_bytes'] / 1e6:.1f} MB.{waiting}"
-    forgotten = [f"{status['forgotten']} conversation(s)"] if status["forgotten"] else []
+    forgotten = [counted(status["forgotten"], "conversation")] if status["forgotten"] else []
     if left_out := [*status["left_out_tools"], *status["left_out_folders"], *forgotten]:
         yield f"Left out: {', '.join(left_out)}."
 
@@ -101,10 +101,8 @@ def show_allow(_: Result) -> list[str]:
 
 def show_suggestions(found: Result) -> Iterator[str]:
     for each in found["suggestions"]:
-        yield (
-            f"{each['id']}  {' '.join(each['text'].split())} ({each['project']}; in {each['conversations']} "
-            "conversation(s))"
-        )
+        where = f"{each['project']}; in {counted(each['conversations'], 'conversation')}"
+        yield f"{each['id']}  {' '.join(each['text'].split())} ({where})"
     if found["suggestions"]:
         yield f"{len(found['suggestions'])} of {found['total']}. Settle one with: memhub history keep ID, or dismiss."
     elif not found["is_possible"]:

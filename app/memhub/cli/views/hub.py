@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterator
 
-from memhub.cli.output import facts, table
+from memhub.cli.output import counted, facts, table
 from memhub.cli.views import Result
 from memhub.core.clock import age
 
@@ -20,7 +20,7 @@ def show_status(status: Result) -> list[str]:
             ("Paused", "\n".join(_pauses(status)) or None),
             ("Data", f"{status['home']} ({status['store_bytes'] / 1e6:.1f} MB)"),
             ("This folder", f"project {status['project']}" if status["project"] else "no project"),
-            ("Memories", f"{status['memories']:,} current, in {status['projects']:,} project(s)"),
+            ("Memories", f"{status['memories']:,} current, in {counted(status['projects'], 'project')}"),
             ("Search", status["search"]),
             ("Tools", "\n".join(tools) or "none found"),
             ("Last change", status["last_change_at"] and age(status["last_change_at"])),

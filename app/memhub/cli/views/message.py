@@ -1,7 +1,7 @@
 """Messages in the terminal."""
 
 from memhub.agent_text import message_entry
-from memhub.cli.output import table, warn
+from memhub.cli.output import counted, table, warn
 from memhub.cli.views import Result
 from memhub.core.clock import age
 from memhub.core.limits import MAX_TEXT_BYTES
@@ -49,8 +49,8 @@ def show_promote(result: Result) -> list[str]:
 
 
 def show_archive(result: Result) -> list[str]:
-    return [f"Archived {len(result['messages'])} message(s)."]
+    return [f"Archived {counted(len(result['messages']), 'message')}."]
 
 
 def show_restore(result: Result) -> list[str]:
-    return [f"Restored {len(result['messages'])} message(s)."]
+    return [f"Restored {counted(len(result['messages']), 'message')}."]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-from memhub.cli.output import facts, table
+from memhub.cli.output import counted, facts, table
 from memhub.cli.views import Result
 
 _CELLS = {"absent": "-", "unsupported": "n/a", "unreadable": "?"}
@@ -79,7 +79,7 @@ def show_show(result: Result) -> Iterator[str]:
 
 def show_import(result: Result) -> Iterator[str]:
     if result["servers"]:
-        yield f"Imported {len(result['servers'])} server(s). No config was changed."
+        yield f"Imported {counted(len(result['servers']), 'server')}. No config was changed."
     yield from show_list(result)
 
 

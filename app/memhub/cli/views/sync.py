@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from memhub.agent_text import as_quoted
-from memhub.cli.output import plain
+from memhub.cli.output import counted, plain
 from memhub.cli.views import Result
 from memhub.core.clock import age
 
@@ -18,7 +18,7 @@ def show_add(remote: Result) -> Iterator[str]:
 
 
 def show_preview(preview: Result) -> Iterator[str]:
-    yield f"{preview['total']:,} record(s) will go to {preview['remote']}{':' if preview['items'] else '.'}"
+    yield f"{counted(preview['total'], 'record')} will go to {preview['remote']}{':' if preview['items'] else '.'}"
     for item in preview["items"]:
         words = as_quoted(" | ".join(item["words"])) if item["content"] else "(is taken back)"
         yield f"  [{item['id']}] {item['type'].replace('_', ' ')}: {words}"
@@ -41,7 +41,7 @@ def show_now(result: Result) -> Iterator[str]:
         counts = f"received {each['received']:,}, sent {each['sent']:,}"
         yield f"{each['name']}: {failed.get(each['name']) or counts}"
     if result["conflicts"]:
-        yield f"{result['conflicts']} record(s) were edited on two devices. See: memhub sync conflicts"
+        yield f"Two devices edited {counted(result['conflicts'], 'record')}. See: memhub sync conflicts"
 
 
 def show_status(result: Result) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from memhub.agent_text import as_quoted, gate_entry, task_entry, time_left
-from memhub.cli.output import facts, table, the_rest
+from memhub.cli.output import counted, facts, table, the_rest
 from memhub.cli.views import Result
 from memhub.cli.views.handoff import show_show as show_handoff
 from memhub.cli.views.message import show_send
@@ -67,7 +67,7 @@ show_claim_next = show_next
 
 
 def show_archive(result: Result) -> list[str]:
-    return [f"Archived {len(result['archived'])} task(s)."]
+    return [f"Archived {counted(len(result['archived']), 'task')}."]
 
 
 def show_purge(result: Result) -> list[str]:

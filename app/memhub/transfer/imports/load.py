@@ -117,12 +117,11 @@ class Loader:
             result.id = self._run.id
         if self._validator.masked:
             call.notice(
-                "Masked {count} secret(s) before saving. Keep credentials out of MemHub.", count=self._validator.masked
+                "Masked secrets before saving ({count}). Keep credentials out of MemHub.", count=self._validator.masked
             )
         if self._overruled:
             call.notice(
-                "The source has other wording for {count} record(s) that were made or changed here, and yours was "
-                "kept: {ids}.",
+                "The source words some records otherwise ({count}). What was made or changed here was kept: {ids}.",
                 count=len(self._overruled),
                 ids=self._overruled[:10],
             )
@@ -135,7 +134,9 @@ class Loader:
         if self._matcher.kept_roles:
             call.notice("Agents that already have roles here were given no more.")
         if self._matcher.loose_links:
-            call.notice("Left out {count} link(s) to records that the source lacks.", count=self._matcher.loose_links)
+            call.notice(
+                "Links left out, since the source lacks their records: {count}.", count=self._matcher.loose_links
+            )
         result.added, result.projects = dict(+(self._added + self._matcher.added)), sorted(self._matcher.project_names)
         result.problems.sort(key=lambda problem: (problem.file, problem.line))
         return result

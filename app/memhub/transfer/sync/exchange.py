@@ -120,7 +120,7 @@ def take_in(call: Call, remote: Remote, repository: Repository, tip: str | None,
     pull, skipped = Pull(call, remote), len(remote.skipped)
     pull.run(repository, tip)
     if damaged := remote.skipped[skipped:]:
-        call.notice("Skipped {count} damaged line(s) of the remote: {lines}", count=len(damaged), lines=damaged[:5])
+        call.notice("Skipped the remote's damaged lines ({count}): {lines}", count=len(damaged), lines=damaged[:5])
     branch.settle(call, remote, manifest)
     return pull.received
 
