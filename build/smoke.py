@@ -119,7 +119,7 @@ def answers_hooks(trial: Trial) -> None:
 
 
 def has_every_command_and_data_file(trial: Trial) -> None:
-    expect("workflow" in trial.run(trial.program, "--help"), "the help")
+    expect("workflow" in trial.run(trial.program, "help"), "the help")
     expect("implement-and-review" in trial.run(trial.program, "recipe", "list"), "the built-in recipes")
     trial.run(trial.program, "vscode", trial.user / "memhub.vsix")
 
@@ -141,6 +141,10 @@ def shows_every_screen(trial: Trial) -> None:
             waiting |= set(links) - seen
         expect({"/memories/graph", "/settings/about"} <= seen, seen)
         expect("记忆" in fetch("/memories", language="zh-CN"), "the Chinese page")
+
+
+def lists_what_it_bundles(trial: Trial) -> None:
+    with trial.app("--background") as fetch:
         expect("onnxruntime" in fetch("/settings/about"), "the licences")
 
 
@@ -156,6 +160,17 @@ def downloads_over_https(trial: Trial) -> None:
     trial.ask("model", "install")
 
 
+def checks_of_any_install(keywords_only: bool) -> list[Callable[[Trial], None]]:
+    return [
+        connects_and_serves_mcp,
+        recalls_by_keywords_and_says_so if keywords_only else recalls_by_meaning,
+        answers_hooks,
+        has_every_command_and_data_file,
+        backs_up_exports_and_imports,
+        shows_every_screen,
+    ]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path)
@@ -164,12 +179,8 @@ def main() -> None:
     parser.add_argument("--online", action="store_true", help="Also download the model, which tries HTTPS.")
     given = parser.parse_args()
     checks = [
-        connects_and_serves_mcp,
-        recalls_by_keywords_and_says_so if given.keywords_only else recalls_by_meaning,
-        answers_hooks,
-        has_every_command_and_data_file,
-        backs_up_exports_and_imports,
-        shows_every_screen,
+        *checks_of_any_install(given.keywords_only),
+        lists_what_it_bundles,
         *([opens_its_window] if given.window else []),
         *([downloads_over_https] if given.online else []),
     ]
