@@ -141,7 +141,8 @@ def _repeats(call: Call, allowed: Filter, viewer: Viewer) -> Iterator[Proposal]:
 
 def _alike_in_meaning(allowed: Filter) -> Iterator[list[Memory]]:
     condition, values = allowed.where()
-    query = f"SELECT seq, mean FROM memory JOIN memory_vector USING (seq) WHERE {condition} ORDER BY seq DESC LIMIT ?"
+    newest = f"SELECT seq FROM memory WHERE {condition} ORDER BY seq DESC LIMIT ?"
+    query = f"SELECT seq, mean FROM memory_vector WHERE seq IN ({newest}) ORDER BY seq DESC"
     if rows := sql(query, *values, _MOST_COMPARED).fetchall():
         from memhub.search.matrix import closest_pairs
 

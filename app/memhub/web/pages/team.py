@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from flask import Blueprint, render_template
+from flask import Blueprint, render_template, request
 
 from memhub.domains import public_operations
 from memhub.members.actions import idle_permissions
@@ -46,7 +46,8 @@ def teams() -> str:
 
 def _groups(kind: str, listed: list[dict[str, Any]]) -> str:
     group = chosen(listed)
-    work = group and call("task.list", to=f"{kind}:{group['id']}", project="global", all_projects=True, limit=1000)
+    most = 1000 if "delete" in request.args else 5  # Undoing a deletion gives each task back.
+    work = group and call("task.list", to=f"{kind}:{group['id']}", project="global", all_projects=True, limit=most)
     waiting = call("handoff.list", status="waiting", project="global", all_projects=True, limit=1000)["handoffs"]
     handoffs = [each for each in waiting if group and each["to"] == f"{kind}:{group['name']}" and not each["task_id"]]
     agents = call("agent.list")["agents"]
