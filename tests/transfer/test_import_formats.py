@@ -77,7 +77,7 @@ def test_the_bridges_export_tool(user, take):
         {"id": "b2", "namespace": "project:shop", "content": "New", "relations": {"supersedes": ["b1", "gone"]}},
     ]
     answer = {"namespace": "project:shop", "format": "json", "content": json.dumps({"items": items})}
-    assert "1 link(s)" in take("answer.json", json.dumps(answer))["notices"][0]
+    assert "their records: 1." in take("answer.json", json.dumps(answer))["notices"][0]
     assert (memories(user), memories(user, "superseded")) == (["New"], ["Old"])
 
 

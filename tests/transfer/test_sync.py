@@ -239,7 +239,7 @@ def test_what_a_remote_sends_is_checked_masked_and_never_passes_for_ours(pair, r
         forged("bad0000004") | {"type": "approval"},
     ]
     tamper(tmp_path, remote, {"changes/0/00/00000099-x.jsonl": lines})
-    assert "5 damaged" in sync(desk)["notices"][0]
+    assert "damaged lines (5)" in sync(desk)["notices"][0]
     assert memories(desk) == ["Key [masked]", "Ours"]
     assert query(desk, "SELECT text FROM memory WHERE origin = ?", here) == [("Ours",)]
 
