@@ -116,10 +116,11 @@ def test_its_tokens_are_those_of_the_published_tokenizer(tmp_path):
 
 
 def test_with_the_app_closed_an_idle_server_lets_go_of_the_model(user, hub, monkeypatch):
-    monkeypatch.setattr(model, "_IDLE_SECONDS", 0.5)
     add_model(hub.home.root)
     user.remember(PNPM)
     assert user.recall(QUESTION) == [PNPM] and model._held
+    monkeypatch.setattr(model, "_IDLE_SECONDS", 0.5)  # Only now, since a search on a busy machine takes longer.
+    assert user.recall(QUESTION) == [PNPM]
     wait_until(lambda: not model._held)
     assert user.recall(QUESTION) == [PNPM]
 
