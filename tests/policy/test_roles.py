@@ -122,6 +122,7 @@ def test_deleting_an_agent_s_last_role_says_that_it_is_no_longer_limited(user):
         ("memory.supersede", "memory.link", lambda old, new: {"source": new, "relation": "Supersedes", "target": old}),
         ("memory.pin", "memory.remember", lambda *_: {"text": "Use yarn", "pinned": True}),
         ("memory.promote", "memory.edit", lambda old, _: {"id": old, "tier": "archive"}),
+        ("memory.promote", "memory.move", lambda old, _: {"ids": [old], "tier": "archive"}),
         ("memory.expire", "memory.edit", lambda old, _: {"id": old, "expires": "1d"}),
         ("memory.move", "memory.edit", lambda old, _: {"id": old, "move_to": "global"}),
     ],
@@ -139,4 +140,5 @@ def test_an_argument_is_no_way_round_a_missing_right(user, agent, limited_by, ri
 
     if limited_by == "role":
         user("role.edit", name="scribe", permissions=[name, right])
-        assert agent(name, **values)["id"]
+        result = agent(name, **values)
+        assert (result["memories"][0] if name == "memory.move" else result)["id"]

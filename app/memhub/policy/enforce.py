@@ -36,6 +36,7 @@ _WITH_CLAIMING = ("task.claim_next", "task.move", "task.release", "task.review",
 _ALSO_DOES = {
     "memory.remember": {"replaces": "memory.supersede", "pinned": "memory.pin"},
     "memory.edit": {"tier": "memory.promote", "expires": "memory.expire", "move_to": "memory.move"},
+    "memory.move": {"tier": "memory.promote"},
 }
 _ID_ARGUMENTS = ("id", "ids", "replaces")
 _SHOWN_LENGTH = 2000
