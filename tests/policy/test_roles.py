@@ -142,3 +142,15 @@ def test_an_argument_is_no_way_round_a_missing_right(user, agent, limited_by, ri
         user("role.edit", name="scribe", permissions=[name, right])
         result = agent(name, **values)
         assert (result["memories"][0] if name == "memory.move" else result)["id"]
+
+
+@pytest.mark.parametrize(("right", "status"), [("task.done", "done"), ("task.cancel", "cancelled")])
+def test_moving_a_task_is_no_way_round_the_right_to_end_it(user, agent, right, status):
+    id = user("task.add", title="Fix the cart", project="shop")["id"]
+    user("policy.add", decision="deny", operation=right)
+    assert agent("task.move", id=id, status="in_progress")["status"] == "in_progress"
+
+    with pytest.raises(Refused, match=right):
+        agent("task.move", id=id, status=status)
+
+    assert user("task.show", id=id)["status"] == "in_progress"

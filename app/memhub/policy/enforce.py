@@ -38,6 +38,7 @@ _ALSO_DOES = {
     "memory.edit": {"tier": "memory.promote", "expires": "memory.expire", "move_to": "memory.move"},
     "memory.move": {"tier": "memory.promote"},
 }
+_ENDING_A_TASK = {"done": "task.done", "cancelled": "task.cancel"}
 _ID_ARGUMENTS = ("id", "ids", "replaces")
 _SHOWN_LENGTH = 2000
 
@@ -87,6 +88,8 @@ def _deeds(operation: Operation, values: dict[str, Any]) -> Iterator[Operation]:
     names = [name for argument, name in _ALSO_DOES.get(operation.name, {}).items() if values.get(argument)]
     if operation.name == "memory.link" and tidy_relation(values["relation"]) == "supersedes":
         names.append("memory.supersede")
+    if operation.name == "task.move" and values["status"] in _ENDING_A_TASK:
+        names.append(_ENDING_A_TASK[values["status"]])
     yield from map(find_operation, names)
 
 
