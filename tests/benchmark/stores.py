@@ -40,17 +40,21 @@ def _schema_digest():
 def filled_store(bench, size):
     """`size` encoded memories on one partition, which is the slowest way to search them."""
 
-    def build(folder):
+    def fill(folder):
         hub, filler = Hub(Home(folder)), Filler()
-        add_model(folder)
         db.use(hub.home)
         for start in range(0, size, 1000):
             with writing():
                 for number in range(start, start + 1000):
                     User(hub).remember(filler.memory(number))
-        User(hub)("model.index")
         hub.close()
 
-    # Vectors belong to one model and adapter, so a change to either builds the store again.
+    def encode(folder):
+        shutil.copytree(cached(bench, f"unencoded-{size}", fill), folder, dirs_exist_ok=True)
+        add_model(folder)
+        with closing(Hub(Home(folder))) as hub:
+            User(hub)("model.index")
+
+    # Vectors belong to one model and adapter, so a change to either encodes the store again.
     model = identity(add_model(bench.scratch / "model"))
-    return cached(bench, f"memhub-{size}-{sha256(model.encode()).hexdigest()[:8]}", build)
+    return cached(bench, f"memhub-{size}-{sha256(model.encode()).hexdigest()[:8]}", encode)
