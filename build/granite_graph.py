@@ -1,7 +1,8 @@
 """Write app/memhub/search/granite.onnx: python build/granite_graph.py FOLDER, where FOLDER holds the published model.
 
 It needs the `onnx` package. The graph is ModernBERT's, for one text of up to MAX_TOKENS tokens. It holds no weights:
-it points into the file that `memhub.search.granite` writes on each user's computer.
+it points into the file that `memhub.search.granite` writes on each user's computer. It ends by taking out the
+adapter's centres, so write it again after any change to the adapter.
 """
 
 import json
@@ -13,7 +14,7 @@ import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
 from memhub.search import granite
-from memhub.search.model_files import MAX_TOKENS, WEIGHTS_FILE
+from memhub.search.model_files import GRAPH, MAX_TOKENS, WEIGHTS_FILE
 
 
 class Graph:
@@ -54,7 +55,7 @@ class Graph:
     def whole(self) -> Any:
         op, config = self.op, self.config
         heads, width = config["num_attention_heads"], config["hidden_size"]
-        table = "embeddings.tok_embeddings"
+        table = granite.TABLE
         rows = op("Cast", op("Gather", table, "input_ids"), to=TensorProto.FLOAT)
         states = self.norm(op("Mul", rows, op("Gather", f"{table}.scale", "input_ids")), "embeddings.norm")
 
@@ -85,8 +86,11 @@ class Graph:
             gated = op("Mul", op("QuickGelu", inner, domain="com.microsoft", alpha=1.0), gate)  # SiLU.
             states = op("Add", states, self.linear(gated, f"{layer}.mlp.Wo"))
 
+        with np.load(granite.ADAPTER_FILE) as adapter:  # One for the first token, which sums the text up.
+            centres = op("Gather", adapter["centres"], op("Min", places, 1))
+        states = op("Sub", self.norm(states, "final_norm"), centres)
         given = helper.make_tensor_value_info("input_ids", TensorProto.INT64, [1, "tokens"])
-        made = helper.make_tensor_value_info(self.norm(states, "final_norm"), TensorProto.FLOAT, [1, "tokens", width])
+        made = helper.make_tensor_value_info(states, TensorProto.FLOAT, [1, "tokens", width])
         graph = helper.make_graph(self.nodes, "granite", [given], [made], list(self.tensors.values()))
         sets = [helper.make_opsetid("", 18), helper.make_opsetid("com.microsoft", 1)]
         return helper.make_model(graph, opset_imports=sets, ir_version=9)
@@ -95,4 +99,4 @@ class Graph:
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    granite.GRAPH.write_bytes(Graph(Path(sys.argv[1])).whole().SerializeToString())
+    GRAPH.write_bytes(Graph(Path(sys.argv[1])).whole().SerializeToString())

@@ -1,100 +1,112 @@
-"""Train the search adapter from `pairs/`: python build/adapter/train.py FOLDER, where FOLDER holds the default model.
+"""Train the search adapter from `pairs/`: python build/adapter/train.py FOLDER, where FOLDER holds the published model.
 
-docs/recall.md says what the adapter is. It takes about five minutes on one core.
+docs/recall.md says what the adapter is, and what to make again after it. It needs the `torch` package, and takes about
+40 minutes on two cores.
 """
 
+import math
+import random
 import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+import torch
+from network import Network, Tensor
+from torch.nn import functional
 
-from memhub.search.encoder import Encoder, Floats, unit
-from memhub.search.model_files import ADAPTER_FILE, model_checksum
+from memhub.search import granite
+from memhub.search.tokenizer import DefaultTokenizer
 
 PAIRS = Path(__file__).parent / "pairs"
-EPOCHS, BATCH, RATE, DECAY, DROPOUT, SHARPNESS = 12, 256, 1e-3, 0.1, 0.4, 16.0
-# Going only part of the way does as well on software, and keeps what the model knows of everything else.
+EPOCHS, RATE, WHOLE_SHARPNESS, TOKEN_SHARPNESS = 2, 2.5e-3, 16.0, 24.0
+# Neighbouring lines are about one project or subject, so they are the hardest to tell apart.
+GROUP, GROUPS_A_BATCH = 16, 4
+# Going only part of the way keeps what the model knows of everything else.
 STRENGTH = 0.6
 
-
-def encoded_pairs(encoder: Encoder) -> tuple[Floats, Floats]:
-    """The model's own vector for each note, and for each of its two questions."""
-    rows = [line.split(" | ") for line in _lines(PAIRS) if not line.startswith("#")]
-    notes = np.array([encoder.encode(note).mean for note, *_ in rows])
-    return notes, np.array([[encoder.encode(question).mean for question in questions] for _, *questions in rows])
+# The tokens of a note, then those of each of its questions.
+Example = list[list[int]]
 
 
-def centres(encoder: Encoder) -> Floats:
-    """The mean vector of texts, and of tokens. The judge's projects are used for it since they mix languages."""
-    fields = (line.split("|") for line in _lines(PAIRS.parents[1] / "judge" / "projects") if "|" in line)
-    encoded = [encoder.encode(max(parts, key=len).strip()) for parts in fields]
-    tokens = np.concatenate([each.vectors for each in encoded])
-    return np.stack([np.mean([each.mean for each in encoded], axis=0), tokens.mean(axis=0)])
+def read_examples(published: Path) -> list[Example]:
+    with tempfile.TemporaryDirectory() as scratch:
+        granite.write_vocabulary(published, Path(scratch))
+        tokenizer = DefaultTokenizer(Path(scratch))
+    lines = (line for path in sorted(PAIRS.glob("*.txt")) for line in path.read_text(encoding="utf-8").splitlines()[1:])
+    return [[tokenizer.encode(text) for text in line.split(" | ")] for line in lines]
 
 
-def _lines(folder: Path) -> list[str]:
-    return [line for path in sorted(folder.glob("*.txt")) for line in path.read_text(encoding="utf-8").splitlines()]
+def centres(network: Network, examples: list[Example]) -> Tensor:
+    """The mean vector of texts, and that of tokens. It is taken out of each, since it tells none apart."""
+    with torch.no_grad():
+        states = network.states([text for each in random.Random(0).sample(examples, 300) for text in each[:2]])
+    wholes, tokens = torch.stack([each[0] for each in states]), torch.cat([each[1:-1] for each in states])
+    return torch.stack([wholes.mean(dim=0), tokens.mean(dim=0)])
 
 
-def train(notes: Floats, questions: Floats) -> tuple[Floats, Floats]:
-    """What to add to a query's vector and to a document's, so that each question picks its own note from a batch.
-
-    Each is a matrix of its own plus one that they share, which learns from twice the data. The optimiser is AdamW.
-    """
-    chance = np.random.default_rng(0)
-    weights = np.zeros((3, notes.shape[1], notes.shape[1]), np.float32)
-    momentum, variance = np.zeros_like(weights), np.zeros_like(weights)
-    batches = [
-        rows for _ in range(EPOCHS) for rows in np.array_split(chance.permutation(len(notes)), len(notes) // BATCH)
-    ]
-    for step, rows in enumerate(batches, 1):
-        gradient = _gradient(weights, notes[rows], np.concatenate([questions[rows, 0], questions[rows, 1]]), chance)
-        momentum += 0.1 * (gradient - momentum)
-        variance += 0.001 * (gradient**2 - variance)
-        direction = momentum / (1 - 0.9**step) / (np.sqrt(variance / (1 - 0.999**step)) + 1e-8)
-        done = step / len(batches)
-        weights -= RATE * min(10 * done, 1 - done) * (direction + DECAY * weights)
-    shared, for_queries, for_documents = STRENGTH * weights
-    return shared + for_queries, shared + for_documents
+def batches(examples: list[Example]) -> Iterator[list[Example]]:
+    chance = random.Random(0)
+    for _ in range(EPOCHS):
+        starts = list(range(chance.randrange(GROUP), len(examples), GROUP))
+        chance.shuffle(starts)
+        for first in range(0, len(starts) - GROUPS_A_BATCH + 1, GROUPS_A_BATCH):
+            yield [each for start in starts[first : first + GROUPS_A_BATCH] for each in examples[start : start + GROUP]]
 
 
-def _gradient(weights: Floats, notes: Floats, questions: Floats, chance: np.random.Generator) -> Floats:
-    """Of the cross-entropy of each question's choice among the notes, by cosine."""
-    shared, for_queries, for_documents = weights
-    queries = _Side(questions, shared + for_queries, chance)
-    documents = _Side(notes, shared + for_documents, chance)
-    odds = np.exp(SHARPNESS * queries.adapted @ documents.adapted.T)
-    error = odds / odds.sum(axis=1, keepdims=True) - np.tile(np.eye(len(notes), dtype=np.float32), (2, 1))
-    by_queries, by_documents = queries.back(error @ documents.adapted), documents.back(error.T @ queries.adapted)
-    return np.stack([by_queries + by_documents, by_queries, by_documents])
+def loss(network: Network, batch: list[Example], common: Tensor, rarity: dict[int, float]) -> Tensor:
+    """Each question must pick its own note in both ways that a search compares them: as wholes, and token by token."""
+    notes, questions = [each[0] for each in batch], [text for each in batch for text in each[1:]]
+    answers = torch.tensor([number for number, each in enumerate(batch) for _ in each[1:]])
+    states, count = network.states(notes + questions), len(notes)
+    wholes = functional.normalize(torch.stack([each[0] for each in states]) - common[0])
+    tokens = [functional.normalize(each[1:-1] - common[1]) for each in states]
+    # A note's tokens are stored as signs. Those have no gradient, so the exact vectors' is used.
+    exact = torch.cat(tokens[:count])
+    stored = exact + (exact.sign() * math.sqrt(math.pi / 2 / exact.shape[1]) - exact).detach()
+    products = (torch.cat(tokens[count:]) @ stored.T).split([len(each) for each in tokens[:count]], dim=1)
+    best = torch.stack([each.amax(dim=1) for each in products], dim=1)
+    weights = torch.block_diag(*(torch.tensor([rarity[token] for token in text[1:-1]]) for text in questions))
+    by_whole = functional.cross_entropy(WHOLE_SHARPNESS * wholes[count:] @ wholes[:count].T, answers)
+    return by_whole + functional.cross_entropy(TOKEN_SHARPNESS * functional.normalize(weights, p=1) @ best, answers)
 
 
-class _Side:
-    """The queries or the documents of a batch, adapted under dropout."""
+def train(network: Network, examples: list[Example]) -> None:
+    counts = Counter(token for each in examples for text in each for token in set(text))
+    texts = sum(map(len, examples))
+    # As a search weighs a token in a project of 100 memories.
+    rarity = {token: math.log1p(100 / (1 + 200 * count / texts)) for token, count in counts.items()}
+    common, steps = centres(network, examples), list(batches(examples))
+    trained = [matrix for change in network.changes.values() for matrix in change]
+    optimiser = torch.optim.AdamW(trained, betas=(0.9, 0.98), weight_decay=0.01)
+    for step, batch in enumerate(steps):
+        done = (step + 0.5) / len(steps)
+        optimiser.param_groups[0]["lr"] = RATE * min(25 * done, 1 - done)
+        optimiser.zero_grad()
+        error = loss(network, batch, common, rarity)
+        error.backward()
+        torch.nn.utils.clip_grad_norm_(trained, 1.0)
+        optimiser.step()
+        print(f"{step + 1} of {len(steps)}: {error.item():.2f}", flush=True)
 
-    def __init__(self, vectors: Floats, matrix: Floats, chance: np.random.Generator) -> None:
-        self._inputs = vectors * (chance.random(vectors.shape) > DROPOUT) / np.float32(1 - DROPOUT)
-        moved = vectors + self._inputs @ matrix
-        self._lengths = np.linalg.norm(moved, axis=1, keepdims=True)
-        self.adapted: Floats = moved / self._lengths
 
-    def back(self, gradient: Floats) -> Floats:
-        """From the gradient for `adapted` to that for the matrix."""
-        across = gradient - self.adapted * (gradient * self.adapted).sum(axis=1, keepdims=True)
-        for_matrix: Floats = self._inputs.T @ (across / self._lengths)
-        return for_matrix
-
-
-def main(folder: Path) -> None:
-    encoder = Encoder(folder)
-    common = centres(encoder)
-    matrices = np.stack(train(*(unit(vectors - common[0]) for vectors in encoded_pairs(encoder))))
-    scale = np.abs(matrices).max() / 127
-    in_bytes = np.round(matrices / scale).astype(np.int8)
-    np.savez_compressed(ADAPTER_FILE, model=model_checksum(folder), centres=common, scale=scale, matrices=in_bytes)
+def save(network: Network, examples: list[Example]) -> None:
+    stored: dict[str, Tensor] = {}
+    for name, (up, down) in network.changes.items():
+        up.data *= STRENGTH
+        (ups, up_scales), (downs, down_scales) = (
+            granite.in_8_bits(each.detach().numpy(), 127) for each in (up.T, down)
+        )
+        stored |= {f"{name}.up": ups.T, f"{name}.down": downs, f"{name}.scale": up_scales * down_scales}
+    np.savez_compressed(granite.ADAPTER_FILE, centres=centres(network, examples).numpy(), **stored)
 
 
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    main(Path(sys.argv[1]))
+    torch.manual_seed(0)
+    model, pairs = Network(Path(sys.argv[1])), read_examples(Path(sys.argv[1]))
+    train(model, pairs)
+    save(model, pairs)

@@ -70,7 +70,7 @@ def main(folder: Path) -> None:
     encoder = Encoder(folder)
     trained: dict[str, Any] = {"model": encoder.identity}
     for name, lines in examples().items():
-        sorts, packed = sorted({sort for sort, _ in lines}), [pack(encoder.encode_document(text)) for _, text in lines]
+        sorts, packed = sorted({sort for sort, _ in lines}), [pack(encoder.encode(text)) for _, text in lines]
         counts = Counter(token for each in packed for token in np.frombuffer(each.tokens, "<u4").tolist())
         tokens = np.array(sorted(token for token, count in counts.items() if count >= LEAST_TEXTS_A_TOKEN), np.uint32)
         rows = np.array([features(each, tokens) for each in packed])

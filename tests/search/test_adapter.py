@@ -1,48 +1,49 @@
 """The adapter that teaches the default model how developers ask."""
 
-import shutil
-
 import numpy as np
 import pytest
 
-from memhub.search import model, model_files
+from memhub.search import granite, model
+from memhub.search.encoder import unit
+from memhub.search.model_files import GRAPH, MODEL_FILE
 from tests.benchmark import corpora
-from tests.support.search_model import OTHER_MODEL, add_model, published
-
-QUESTION = "which package manager should I use?"
+from tests.support.search_model import add_model, published
 
 
 @pytest.fixture
-def folder(tmp_path):
-    return add_model(tmp_path / "source")
+def adapter():
+    with np.load(granite.ADAPTER_FILE) as stored:
+        return dict(stored)
 
 
-def test_it_brings_answers_nearer_the_top_than_the_model_alone(folder):
-    encoder = model.load(folder)
-    pairs, _ = corpora.coding("coding-tuning.txt")
+def test_it_brings_answers_nearer_the_top_than_the_model_alone(adapter, tmp_path, monkeypatch):
+    adapted = model.load(add_model(tmp_path / "adapted"))
+    np.savez(tmp_path / "none.npz", **{name: np.zeros_like(values) for name, values in adapter.items()})
+    monkeypatch.setattr(granite, "ADAPTER_FILE", tmp_path / "none.npz")
+    granite.prepare(published(), tmp_path)
+    alone = model.load(tmp_path)
 
-    def mean_reciprocal_rank(encode_query, encode_document):
-        documents = np.array([encode_document(memory).mean for memory, _ in pairs])
-        cosines = np.array([encode_query(question).mean for _, question in pairs]) @ documents.T
+    def mean_reciprocal_rank(encoder, pairs):
+        questions, memories = (np.array([encoder.encode(pair[side]).mean for pair in pairs]) for side in (0, 1))
+        cosines = unit(questions - questions.mean(axis=0)) @ unit(memories - memories.mean(axis=0)).T
         return (1 / (cosines >= cosines.diagonal()[:, None]).sum(axis=1)).mean()
 
-    alone = mean_reciprocal_rank(encoder.encode, encoder.encode)
-    assert mean_reciprocal_rank(encoder.encode_query, encoder.encode_document) > alone
+    for language in ("en", "zh"):
+        pairs = [pair[language] for pair in corpora.bilingual()]
+        assert mean_reciprocal_rank(adapted, pairs) > mean_reciprocal_rank(alone, pairs)
 
 
-def test_a_token_agrees_with_itself_across_query_and_document(folder):
-    encoder = model.load(folder)
-    assert np.array_equal(encoder.encode_query(QUESTION).vectors, encoder.encode_document(QUESTION).vectors)
+def test_the_graph_was_written_for_this_adapter(adapter):
+    assert adapter["centres"].tobytes() in GRAPH.read_bytes()
 
 
-def test_any_other_model_is_left_as_it_is():
-    encoder = model.load(published(OTHER_MODEL))
-    assert np.array_equal(encoder.encode_query(QUESTION).mean, encoder.encode(QUESTION).mean)
+def test_a_model_made_ready_with_another_adapter_is_installed_again(user, hub, adapter):
+    graph = add_model(hub.home.root) / MODEL_FILE
+    graph.write_bytes(graph.read_bytes().replace(adapter["centres"].tobytes(), (-adapter["centres"]).tobytes()))
+    user.remember("Use pnpm")
+    assert user("model.status")["state"] == "not_installed"
+    assert user("memory.recall", query="pnpm")["mode"] == "keyword"
 
+    user("model.install", source=str(published()), if_missing=True)
 
-def test_a_new_adapter_outdates_stored_vectors(folder, tmp_path, monkeypatch):
-    before = model_files.identity(folder)
-    changed = shutil.copy(model_files.ADAPTER_FILE, tmp_path / "adapter.npz")
-    changed.write_bytes(changed.read_bytes() + b"\0")
-    monkeypatch.setattr(model_files, "ADAPTER_FILE", changed)
-    assert model_files.identity(folder) != before
+    assert user("memory.recall", query="which package manager?")["mode"] == "hybrid"

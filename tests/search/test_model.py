@@ -160,7 +160,7 @@ def test_a_bad_model_is_refused_and_the_old_one_stays(user, hub, folder):
 
 
 def test_a_model_damaged_later_leaves_keyword_recall_working(user, hub):
-    (add_model(hub.home.root) / "model.onnx").write_bytes(b"damaged")
+    (add_model(hub.home.root) / "vocabulary.bin").write_bytes(b"damaged")
     user.remember(PNPM)
     found = user("memory.recall", query="pnpm")
     assert (found["mode"], len(found["results"])) == ("keyword", 1)

@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from memhub.search import granite
-from memhub.search.model_files import DEFAULT_MODEL
+from memhub.search.model_files import DEFAULT_MODEL, is_complete
 from tests.support.machine import CACHE, ORIGINAL_ENVIRONMENT
 
 OTHER_MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -33,8 +33,9 @@ def add_model(home):
     """Give a data folder the default model, as if it had been installed there."""
     source, ready = published(), CACHE / "model-ready"
     with FileLock(f"{ready}.lock"):
-        if not (ready / "model.onnx").exists() or (ready / "model.onnx").read_bytes() != granite.GRAPH.read_bytes():
-            ready.mkdir(exist_ok=True)
+        if not is_complete(ready):
+            shutil.rmtree(ready, ignore_errors=True)  # Earlier copies are links to the same weights.
+            ready.mkdir()
             granite.prepare(source, ready)
     target = home / "models" / DEFAULT_MODEL.replace("/", "--")
     shutil.copytree(ready, target, dirs_exist_ok=True, copy_function=_share_if_large)

@@ -16,7 +16,7 @@ from memhub.store import local
 CANDIDATES = 5
 _LEAST_LASTING = 0.6
 # By the setting `briefing.matches`: the most to tell, and how likely to be useful each must be.
-_LIMITS = {"usual": (2, 0.28), "few": (1, 0.45)}
+_LIMITS = {"usual": (2, 0.32), "few": (1, 0.45)}
 
 
 def worth_telling(call: Call, prompt: str, allowed: Filter) -> list[Found]:
@@ -43,7 +43,7 @@ def states_something_lasting(call: Call, prompt: str) -> bool:
         if encoder := model.encoder(call.home):
             from memhub.search import classifier
 
-            chances = classifier.chances("turns", encoder.identity, pack(encoder.encode_document(prompt)))
+            chances = classifier.chances("turns", encoder.identity, pack(encoder.encode(prompt)))
             return chances.get("lasting", 0) >= _LEAST_LASTING
     return False
 

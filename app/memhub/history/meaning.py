@@ -47,7 +47,7 @@ def encode_all(call: Call, index: apsw.Connection) -> None:
                 return
             from memhub.search import classifier
 
-            packed = list(map(pack, workers.map(encoder.encode_document, (text for *_, text in batch))))
+            packed = list(map(pack, workers.map(encoder.encode, (text for *_, text in batch))))
             with transaction(index):
                 for (seq, digest, kind, _), each in zip(batch, packed, strict=True):
                     lasting = classifier.chances("turns", from_model, each).get("lasting", 0) if kind == "user" else 0
@@ -79,7 +79,7 @@ def closeness(
             "SELECT number, number, place, mean, x'' FROM vector WHERE number > ? ORDER BY 1", (number,)
         )
 
-    asked = encoder.encode_query(query).mean
+    asked = encoder.encode(query).mean
     with matrix_of(
         "history", index.execute("SELECT mark FROM encoding").get, stored_after, encoder.dimensions
     ) as matrix:

@@ -15,7 +15,7 @@ from memhub.history.meaning import Closeness
 
 _MOST_TERMS, _MOST_POSTINGS, _MOST_EVENTS = 24, 4000, 400
 _SATURATION, _LENGTH_PENALTY = 1.2, 0.5
-_STRONG_COVERAGE, _STRONG_COSINE = 0.6, 0.4
+_STRONG_COVERAGE, _STRONG_COSINE = 0.6, 0.45
 
 
 class Best(NamedTuple):

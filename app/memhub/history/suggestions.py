@@ -27,7 +27,7 @@ SuggestionId = Annotated[str, "The suggestion's id."]
 _SETTLED = "history:settled"
 _LONGEST, _MOST_WEIGHED, _MOST_MEMORIES = 700, 1500, 5000
 # The cosines from which two statements are the same one, and from which a memory covers one.
-_REPEATED, _COVERED = 0.7, 0.7
+_REPEATED, _COVERED = 0.73, 0.73
 
 
 class Suggestion(Struct):

@@ -20,14 +20,16 @@ from memhub.store.database import CANNOT_WRITE, db
 
 MOST_SHOWN = 3
 # In a project of 100 memories, three saves in four have a neighbour this close. A higher line hides reversals.
-_LEAST_COSINE = 0.25
+_LEAST_COSINE = 0.28
 # One save in 25 passes the first. A memory that speaks of a change need only pass the second.
-_LIKELY_COSINE, _LIKELY_IF_CHANGED = 0.5, 0.3
+_LIKELY_COSINE, _LIKELY_IF_CHANGED = 0.54, 0.33
 _SPEAKS_OF_CHANGE = re.compile(
     r"(?i)\b(?:now|no longer|any ?more|instead|after all|(?:switch|mov|chang|migrat)(?:ed|ing)|dropp(?:ed|ing)|"
     r"replac(?:ed|es|ing)|stop(?:ped)?|from (?:here|today|next))\b"
     r"|改[为成用走]|换成|不再|以后|今后|现在|迁移到|弃用|取消"
 )
+# A change is announced at the start. Further into a long text, such words come by chance.
+_OPENING = 160
 _MOST_COMPARED = 300
 
 
@@ -47,12 +49,12 @@ def nearest(call: Call, id: fields.MemoryId) -> Nearest:
     memory, encoder = Memory.find(id), model.encoder(call.home)
     if encoder is None or not encoder.understands(memory.text):
         return Nearest()
-    allowed, encoded = Filter(Scope(memory.project_id, is_open=False)), encoder.encode_document(memory.searchable_text)
+    allowed, encoded = Filter(Scope(memory.project_id, is_open=False)), encoder.encode(memory.searchable_text)
     search = search_by_meaning(call, encoder, KEYWORDS.partitions(allowed.partition_names))
     found = search.neighbours(encoded, allowed.accept)
     cosines = dict([(seq, each) for seq, each in found if seq != memory.seq and each >= _LEAST_COSINE][:MOST_SHOWN])
     close = Memory.numbered(list(cosines))
-    line = _LIKELY_IF_CHANGED if _SPEAKS_OF_CHANGE.search(memory.text) else _LIKELY_COSINE
+    line = _LIKELY_IF_CHANGED if _SPEAKS_OF_CHANGE.search(memory.text[:_OPENING]) else _LIKELY_COSINE
     return Nearest(
         Viewer(allowed.scope, call.translate).views(close),
         [each.id for each in close if cosines[each.seq] >= line and not similar.are_apart(memory, each)],

@@ -43,6 +43,8 @@ Limit = Annotated[int, Meta(ge=1, le=100), "The most to return."]
 # The most that feedback and a pin add to a score, where the best match scores 1.
 _FEEDBACK_BOUND = 0.12
 _PIN_BONUS = 0.02
+# Within this, two hits fit a query about as well. Words cannot say so for a query that shares none with either.
+_NEAR_TIE = 0.25
 MAX_QUERY_LENGTH = 4000
 # How far below the limit those adjustments are looked for.
 _REORDER_MARGIN = 10
@@ -197,14 +199,15 @@ def _named_by_id(query: str) -> Memory | None:
 
 
 def _newer_first(found: list[Found]) -> list[Found]:
-    """Of two memories that say nearly the same, put the newer first, unless the query names what only the older has."""
+    """Of two memories that say nearly the same, put the newer first, unless the query is after the older alone."""
     by_id = {item.memory.id: item for item in found}
     pairs = [(by_id[newer], by_id[older]) for newer, older in undecided(by_id) if newer in by_id]
     for newer, older in sorted(pairs, key=lambda pair: pair[0].memory.seq):
         if newer.memory.shown_state != "active":
             continue
         older.newer = newer.memory.id
-        if newer.ranked.keywords.terms >= older.ranked.keywords.terms and found.index(newer) > found.index(older):
+        fits_too = newer.ranked.keywords.terms >= older.ranked.keywords.terms and older.score - newer.score <= _NEAR_TIE
+        if fits_too and found.index(newer) > found.index(older):
             newer.ranked.is_strong |= older.ranked.is_strong
             found.remove(newer)
             found.insert(found.index(older), newer)

@@ -105,7 +105,7 @@ def index(call: Call) -> ModelStatus:
             texts = VECTORS.read_texts(VECTORS.waiting(encoder.identity, _BATCH))
             if not texts:
                 break
-            packed = map(pack, workers.map(encoder.encode_document, texts.values()))
+            packed = map(pack, workers.map(encoder.encode, texts.values()))
             encoded = dict(zip(texts, zip(texts.values(), packed, strict=True), strict=True))
             with call.transaction():
                 VECTORS.save(encoder.identity, encoded)

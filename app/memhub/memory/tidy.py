@@ -26,7 +26,7 @@ Cause = Literal["repeat", "progress", "one-off", "stale", "unused", "long"]
 ProposalIds = Annotated[list[str], Meta(min_length=1, max_length=1000), "The ids of the proposals."]
 
 _MOST_OF_A_CAUSE, _MOST_COMPARED = 150, 2000
-_SAME_MEANING = 0.8
+_SAME_MEANING = 0.85
 _UNUSED_DAYS, _LONG, _SHORT = 60, 800, 300
 _SENTENCE_END = re.compile(r"[.!?](?=\s)|[。！？]|(?=\n)")
 

@@ -14,8 +14,7 @@ from numpy.typing import NDArray
 
 from memhub.core.errors import InvalidInput
 from memhub.core.terms import STOP_WORDS
-from memhub.search.adapter import adapter_for
-from memhub.search.model_files import MAX_TOKENS, MODEL_FILE, identity, model_checksum
+from memhub.search.model_files import MAX_TOKENS, MODEL_FILE, identity
 from memhub.search.tokenizer import DefaultTokenizer, tokenizer_in
 
 _UNRELATED_SAMPLES = ("The oven is hot.", "Which train goes north?", "Compile the parser.", "She plays the cello.")
@@ -40,7 +39,7 @@ class Encoder:
         self._last: tuple[str, Encoded] | None = None
         try:
             self._load(folder)
-            unrelated = np.array([self.encode_document(text).mean for text in _UNRELATED_SAMPLES])
+            unrelated = np.array([self.encode(text).mean for text in _UNRELATED_SAMPLES])
             self.dimensions: int = unrelated.shape[1]
         except Exception as error:  # noqa: BLE001 - both libraries raise plain Exception for a bad file
             raise InvalidInput(
@@ -62,11 +61,9 @@ class Encoder:
         self._session = onnxruntime.InferenceSession(str(folder / MODEL_FILE), options, ["CPUExecutionProvider"])
         self._inputs = [item.name for item in self._session.get_inputs()]
         self._tokenizer = tokenizer_in(folder)
-        self._adapter = adapter_for(model_checksum(folder))
         self.identity = identity(folder)
 
     def encode(self, text: str) -> Encoded:
-        """The model's own vectors, without the adapter."""
         if (last := self._last) and last[0] == text:  # A new memory is a query first, and then a document.
             return last[1]
         # One text at a time: a quantised model's output depends on what else is in its batch.
@@ -79,19 +76,6 @@ class Encoder:
         encoded = Encoded(unit(whole), ids[0][is_word].astype(np.uint32), unit(vectors[is_word, :]))
         self._last = (text, encoded)
         return encoded
-
-    def encode_query(self, text: str) -> Encoded:
-        return self._adapted(self.encode(text), is_query=True)
-
-    def encode_document(self, text: str) -> Encoded:
-        return self._adapted(self.encode(text), is_query=False)
-
-    def _adapted(self, encoded: Encoded, *, is_query: bool) -> Encoded:
-        if not (adapter := self._adapter):
-            return encoded
-        whole, vectors = encoded.mean - adapter.centre, encoded.vectors - adapter.token_centre
-        whole += whole @ (adapter.for_queries if is_query else adapter.for_documents)
-        return Encoded(unit(whole), encoded.tokens, unit(vectors + vectors @ adapter.for_tokens))
 
     def calibrated(self, cosine: float) -> float:
         """Rescaled so that unrelated texts score about 0, whichever the model: some score everything above 0.7."""

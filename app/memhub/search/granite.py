@@ -1,7 +1,8 @@
 """The default model, made ready to run from the files that its publisher gives.
 
 Its graph, which has no weights in it, is `granite.onnx` here; `build/granite_graph.py` writes that. This module
-writes the weights that the graph points at, in 8 bits, and the vocabulary in a form that loads quickly.
+writes the weights that the graph points at, with the adapter added and in 8 bits, and the vocabulary in a form that
+loads quickly.
 """
 
 import json
@@ -14,12 +15,20 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from memhub.search.model_files import MODEL_FILE, PUBLISHED_WEIGHTS, TOKENIZER_FILE, VOCABULARY_FILE, WEIGHTS_FILE
+from memhub.search.model_files import (
+    GRAPH,
+    MODEL_FILE,
+    PUBLISHED_WEIGHTS,
+    TOKENIZER_FILE,
+    VOCABULARY_FILE,
+    WEIGHTS_FILE,
+)
 
-GRAPH = Path(__file__).with_suffix(".onnx")
+# What `build/adapter/train.py` adds to each matrix, so that a developer's question lands near its answer.
+ADAPTER_FILE = Path(__file__).with_name("adapter.npz")
 NO_TOKEN = 1_000_000
+TABLE = "embeddings.tok_embeddings"
 _ALIGNMENT = 4096
-_TABLE = "embeddings.tok_embeddings"
 _ROWS_AT_ONCE = 8192
 
 Tensor = NDArray[Any]
@@ -38,22 +47,28 @@ def prepare(published: Path, target: Path) -> None:
         for _, offset, tensor in laid_out(published):
             file.seek(offset)
             tensor.tofile(file)
-    (target / VOCABULARY_FILE).write_bytes(msgspec.msgpack.encode(_vocabulary(published / TOKENIZER_FILE)))
+    write_vocabulary(published, target)
     shutil.copyfile(GRAPH, target / MODEL_FILE)
+
+
+def write_vocabulary(published: Path, target: Path) -> None:
+    (target / VOCABULARY_FILE).write_bytes(msgspec.msgpack.encode(_vocabulary(published / TOKENIZER_FILE)))
 
 
 def laid_out(published: Path) -> Iterator[tuple[str, int, Tensor]]:
     """Each tensor, with its name and its place in the weights' file."""
     offset = 0
-    for name, halves in _read(published / PUBLISHED_WEIGHTS):
-        for part, tensor in _quantised(name, halves).items():
+    with np.load(ADAPTER_FILE) as stored:
+        adapter = dict(stored)
+    for name, halves in read(published):
+        for part, tensor in _quantised(name, halves, adapter).items():
             yield f"{name}{part}", offset, tensor
             offset += -(-tensor.nbytes // _ALIGNMENT) * _ALIGNMENT
 
 
-def _read(path: Path) -> Iterator[tuple[str, Tensor]]:
+def read(published: Path) -> Iterator[tuple[str, Tensor]]:
     """A safetensors file of bfloat16, which NumPy lacks."""
-    with path.open("rb") as file:
+    with (published / PUBLISHED_WEIGHTS).open("rb") as file:
         length = int.from_bytes(file.read(8), "little")
         header = json.loads(file.read(length))
         header.pop("__metadata__", None)
@@ -63,25 +78,26 @@ def _read(path: Path) -> Iterator[tuple[str, Tensor]]:
             yield name.removesuffix(".weight"), np.fromfile(file, "<u2", (end - start) // 2).reshape(entry["shape"])
 
 
-def _quantised(name: str, halves: Tensor) -> dict[str, Tensor]:
+def _quantised(name: str, halves: Tensor, adapter: dict[str, Tensor]) -> dict[str, Tensor]:
     if halves.ndim == 1:
-        return {"": _widened(halves)}
-    if name == _TABLE:
+        return {"": widened(halves)}
+    if name == TABLE:
         # A norm follows the table, so a row's own mean does not matter. ONNX Runtime maps it, and reads few rows.
-        parts = (_widened(halves[start : start + _ROWS_AT_ONCE]) for start in range(0, len(halves), _ROWS_AT_ONCE))
-        rows = [_in_8_bits(part - part.mean(axis=1, keepdims=True), 127) for part in parts]
+        parts = (widened(halves[start : start + _ROWS_AT_ONCE]) for start in range(0, len(halves), _ROWS_AT_ONCE))
+        rows = [in_8_bits(part - part.mean(axis=1, keepdims=True), 127) for part in parts]
         return {"": np.concatenate([row for row, _ in rows]), ".scale": np.concatenate([scale for _, scale in rows])}
-    values, scales = _in_8_bits(_widened(halves), 63)  # With more, processors without VNNI overflow.
+    change = adapter[f"{name}.up"] @ (adapter[f"{name}.scale"] * adapter[f"{name}.down"])
+    values, scales = in_8_bits(widened(halves) + change, 63)  # With more, processors without VNNI overflow.
     return {"": np.ascontiguousarray(values.T), ".scale": scales[:, 0]}
 
 
-def _widened(halves: Tensor) -> Tensor:
+def widened(halves: Tensor) -> Tensor:
     """A bfloat16 is the upper half of a float32."""
-    widened: Tensor = (halves.astype("<u4") << 16).view("<f4")
-    return widened
+    floats: Tensor = (halves.astype("<u4") << 16).view("<f4")
+    return floats
 
 
-def _in_8_bits(values: Tensor, largest: int) -> tuple[Tensor, Tensor]:
+def in_8_bits(values: Tensor, largest: int) -> tuple[Tensor, Tensor]:
     scales = np.maximum(np.abs(values).max(axis=-1, keepdims=True), 1e-9) / largest
     return np.round(values / scales).astype(np.int8), scales
 

@@ -13,16 +13,16 @@ from memhub.search.matrix import Matrix, matrix_of, unpacked
 from memhub.search.ranking import SHORTLIST, Closeness, Ranked, is_strong
 from memhub.search.vectors import Packed, VectorIndex, pack
 
-_SHORTLIST_SHARE = 0.2
+_SHORTLIST_SHARE = 0.4
 _STOP_WORD_WEIGHT = 0.2
 _NO_WORDS = KeywordMatch()
 # The model splits a name such as getUserById where no one would, so it cannot be left to find one.
 _EXACT_NAME_BONUS = 0.75
 # One word means too little to the model, and whoever types one is after the word itself.
 _ONE_WORD_BONUS = 1.5
-# When no document agrees with the query's tokens this well, the query is a paraphrase, and the meaning of the
-# whole text says more than its tokens: up to this many times as much.
-_GOOD_AGREEMENT, _PARAPHRASE_WEIGHT = 0.6, 1.5
+# When no document has this share of the query's words, the query is a paraphrase or in another language, and the
+# meaning of the whole text says more than its tokens: up to this many times as much.
+_GOOD_COVERAGE, _PARAPHRASE_WEIGHT = 0.6, 3.0
 # A few documents say little about what is typical, so statistics start from this many imagined unrelated ones.
 _PRIOR_DOCUMENTS, _PRIOR_SPREAD = 8, 0.08
 
@@ -44,7 +44,7 @@ class HybridSearch:
 
     def rank(self, text: str, keywords: KeywordQuery, accept: Accept, also: Sequence[int] = ()) -> list[Ranked]:
         """The shortlist, best first. `also` are scored whether or not they would have made it."""
-        encoding = _ENCODING.submit(self._encoder.encode_query, text)  # The model needs no GIL, so it runs meanwhile.
+        encoding = _ENCODING.submit(self._encoder.encode, text)  # The model needs no GIL, so it runs meanwhile.
         by_words = [*also, *keywords.candidates(accept, SHORTLIST)]
         matches = keywords.score(by_words)
         query = encoding.result()
@@ -55,7 +55,8 @@ class HybridSearch:
         shortlist += [seq for seq in also if seq in first and seq not in shortlist]
         weights = meaning.token_weights * np.where(self._encoder.is_filler(query.tokens), _STOP_WORD_WEIGHT, 1)
         agreements = self._token_agreements(query, weights.astype(np.float32), shortlist)
-        scores = _final_scores(shortlist, first, meaning.z_scores, agreements)
+        coverage = max((match.coverage for match in matches.values()), default=0)
+        scores = _final_scores(shortlist, first, meaning.z_scores, agreements, coverage)
         for index, match in enumerate(matches.get(seq, _NO_WORDS) for seq in shortlist):
             if keywords.is_one_word and match.coverage > 0.99:
                 scores[index] += _ONE_WORD_BONUS
@@ -94,7 +95,7 @@ class HybridSearch:
         waiting = self._index.waiting(self._encoder.identity, 4 * self._catch_up, self._partitions.numbers)
         chosen = list(dict.fromkeys(likely + (waiting and accept(waiting))))[: self._catch_up]
         for seq, text in self._index.read_texts(chosen).items() if chosen else ():
-            self.fresh[seq] = (text, pack(self._encoder.encode_document(text)))
+            self.fresh[seq] = (text, pack(self._encoder.encode(text)))
 
     def _first_scores(self, matches: dict[int, KeywordMatch], by_meaning: dict[int, float]) -> dict[int, float]:
         # Word scores are standardised over every document, of which those not scored count as zero.
@@ -181,7 +182,11 @@ class _Meaning:
 
 
 def _final_scores(
-    shortlist: list[int], first: dict[int, float], by_meaning: dict[int, float], agreements: dict[int, float]
+    shortlist: list[int],
+    first: dict[int, float],
+    by_meaning: dict[int, float],
+    agreements: dict[int, float],
+    best_coverage: float,
 ) -> Floats:
     """Scaled so that the best is 1, and the shortlist's average about 0."""
     if not shortlist:
@@ -194,7 +199,7 @@ def _final_scores(
             scores[[seq in values for seq in shortlist]] = _standardised(known, least_spread)
         return scores
 
-    paraphrase = min(max(2 * (1 - max(agreements.values(), default=0) / _GOOD_AGREEMENT), 0), 1) * _PARAPHRASE_WEIGHT
+    paraphrase = max(1 - best_coverage / _GOOD_COVERAGE, 0) * _PARAPHRASE_WEIGHT
     by_tokens, by_whole = standardised_where_known(agreements, 0.03), standardised_where_known(by_meaning, 0.3)
     scores = by_tokens + _SHORTLIST_SHARE * from_first + paraphrase * by_whole
     best = float(scores.max())

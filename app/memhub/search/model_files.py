@@ -17,7 +17,7 @@ DEFAULT_MODEL: str = SETTINGS["search.model"].default
 NO_MODEL = "none"
 # Where an installer's build keeps the default model.
 BUNDLED_MODEL = Path(__file__).parent.parent / "_model"
-ADAPTER_FILE = Path(__file__).with_name("adapter.npz")
+GRAPH = Path(__file__).with_name("granite.onnx")
 
 
 def is_hub_name(model: str) -> bool:
@@ -30,7 +30,11 @@ def model_folder(home: Home, model: str) -> Path:
 
 
 def is_default_in(folder: Path) -> bool:
-    return (folder / VOCABULARY_FILE).exists()
+    """As this version makes it ready. The graph differs with each adapter, so one from another version is not."""
+    graph = folder / MODEL_FILE
+    return (
+        (folder / VOCABULARY_FILE).exists() and graph.is_file() and _current_checksum(graph) == _current_checksum(GRAPH)
+    )
 
 
 def files_of(folder: Path) -> tuple[str, ...]:
@@ -44,10 +48,6 @@ def is_complete(folder: Path | None) -> bool:
 
 def identity(folder: Path) -> str:
     """Names all that decides a text's vectors. Those of two identities cannot be compared, so an index notes whose."""
-    return f"{model_checksum(folder)}-{_current_checksum(ADAPTER_FILE)}"
-
-
-def model_checksum(folder: Path) -> str:
     return "-".join(_current_checksum(folder / name) for name in files_of(folder)[:2])
 
 

@@ -11,7 +11,7 @@ from memhub.search.keywords import Accept, KeywordMatch, KeywordQuery
 SHORTLIST = 100
 # The share of the query's words that makes a match strong: with no model to ask, and whatever the model says.
 _STRONG_COVERAGE, _CONCLUSIVE_COVERAGE = 0.5, 0.75
-_STRONG_SIMILARITY, _SMALL_STORE, _CHANCE_SPREAD = 0.21, 50, 0.06
+_STRONG_SIMILARITY, _SMALL_STORE, _CHANCE_SPREAD = 0.26, 50, 0.06
 
 
 class Closeness(NamedTuple):
