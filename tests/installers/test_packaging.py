@@ -55,7 +55,8 @@ def test_every_module_and_data_file_is_frozen_with_only_our_locales(build, tmp_p
     locales = [(f"babel/locale-data/{name}.dat", "", "DATA") for name in ("root", "zh", "zh_Hans", "zh_Hant", "fr")]
 
     assert {"memhub.automation.task_events", "memhub.cli.commands.mcp", "memhub.store.migrations"} <= set(modules)
-    assert {"search/granite.onnx", "_webui/vscode/extension.js", "_icons/memhub.svg", "_build.json"} <= data
+    assert {"search/granite.onnx", "search/adapter.npz"} <= data
+    assert {"_webui/vscode/extension.js", "_icons/memhub.svg", "_build.json"} <= data
     assert contents.wanted(locales, package) == locales[:3]
     assert installation.Installation(**json.loads((package / "_build.json").read_bytes())).feed.endswith("feed.json")
 

@@ -3,6 +3,7 @@
 import pytest
 
 from memhub.core.errors import Conflict, Refused
+from memhub.memory.replacing import RESEMBLES
 from memhub.search import classifier, model
 from memhub.store.database import sql
 from tests.support.search_model import add_model
@@ -73,6 +74,28 @@ def test_a_reversal_in_other_words_waits_on_home(user, agent, with_model, way):
     elif way == "merge":
         user("project.merge", name="blog", into="shop")
     assert pairs(user) == [(REBASE, SQUASH)]
+
+
+@pytest.mark.parametrize("is_opening", [True, False])
+def test_only_a_word_of_change_in_the_opening_is_a_sign_of_a_reversal(user, with_model, is_opening):
+    sentences = [
+        "A pull request needs one approval from an owner of the code that it touches, and a green build.",
+        "Reviewers answer within a working day, and the author keeps the branch up to date with main.",
+        "Comment on a colleague's commit instead of pushing to it.",
+    ]
+    user.remember(SQUASH), user.remember("Prices are in cents")
+    saved = user("memory.remember", text=" ".join(reversed(sentences) if is_opening else sentences))
+    assert [each["text"] for each in saved["nearest"]] == [SQUASH]
+    assert len(pairs(user)) == is_opening
+
+
+def test_the_newer_of_a_pair_goes_first_only_if_it_fits_the_question_too(user, with_model):
+    for text in ("Prices are in cents", "Logs are kept for a week", "Sessions live in Redis"):
+        user.remember(text)
+    older, newer = user.remember("Invoices are emailed as PDF files"), user.remember("We now email a weekly digest")
+    user("memory.link", source=newer, relation=RESEMBLES, target=older)
+    first = user("memory.recall", query="发票是什么格式？")["results"][0]
+    assert (first["id"], first["newer"]) == (older, newer)
 
 
 def test_a_pair_that_was_kept_is_not_asked_about_again(user, with_model):

@@ -49,7 +49,7 @@ def nearest(call: Call, id: fields.MemoryId) -> Nearest:
     memory, encoder = Memory.find(id), model.encoder(call.home)
     if encoder is None or not encoder.understands(memory.text):
         return Nearest()
-    allowed, encoded = Filter(Scope(memory.project_id, is_open=False)), encoder.encode(memory.searchable_text)
+    allowed, encoded = Filter(Scope(memory.project_id, is_open=False)), encoder.begin(memory.searchable_text).result()
     search = search_by_meaning(call, encoder, KEYWORDS.partitions(allowed.partition_names))
     found = search.neighbours(encoded, allowed.accept)
     cosines = dict([(seq, each) for seq, each in found if seq != memory.seq and each >= _LEAST_COSINE][:MOST_SHOWN])
@@ -62,10 +62,20 @@ def nearest(call: Call, id: fields.MemoryId) -> Nearest:
     )
 
 
+def get_ready(call: Call, draft: Memory) -> None:
+    """Have the model read a memory while it is being saved, so that `compare` waits less."""
+    if _may_compare(call):
+        model.begin_if_loaded(draft.searchable_text)
+
+
+def _may_compare(call: Call) -> bool:
+    """Nothing may wait for the model under the lock, as it would within another write."""
+    return not (call.is_unattended or db.connection().in_transaction)
+
+
 def compare(call: Call, id: str, *, but: Collection[str] = ()) -> Nearest:
     """Once a memory is committed: find its nearest, and have the likeliest wait for a decision."""
-    # The model must not run under the lock, as it would within another write.
-    if call.is_unattended or db.connection().in_transaction or not model.chosen_identity(call.home):
+    if not (_may_compare(call) and model.chosen_identity(call.home)):
         return Nearest()
     found = Nearest()
     with suppress(HubError, *CANNOT_WRITE):  # The memory is saved, whatever becomes of this.

@@ -12,7 +12,7 @@ from memhub.memory import fields
 from memhub.memory.anchors import Staleness
 from memhub.memory.entities import ensure_entity
 from memhub.memory.models import Memory, default_tier
-from memhub.memory.nearest import MOST_SHOWN, compare
+from memhub.memory.nearest import MOST_SHOWN, compare, get_ready
 from memhub.memory.replacing import replace
 from memhub.memory.saving import (
     anchors_for,
@@ -81,6 +81,7 @@ def remember(
         private=_privacy(call, private, text, kind),
         provenance=with_mark(provenance or {}, keep_original),
     )
+    get_ready(call, draft)
     with call.transaction():
         outdated = [Memory.find(old) for old in replaces or () if old.strip()]
         draft.project_id = call.scope.project_id

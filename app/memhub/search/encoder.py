@@ -2,6 +2,7 @@
 
 import os
 import unicodedata
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +21,8 @@ from memhub.search.tokenizer import DefaultTokenizer, tokenizer_in
 _UNRELATED_SAMPLES = ("The oven is hot.", "Which train goes north?", "Compile the parser.", "She plays the cello.")
 _CHINESE_SAMPLE = "缓存过期之后需要重新部署数据库"
 
+_MEANWHILE = ThreadPoolExecutor(2, "memhub-encode")
+
 Floats = NDArray[np.float32]
 
 
@@ -36,7 +39,7 @@ class Encoder:
     """A sentence model that gives a vector for each token. Safe to share between threads."""
 
     def __init__(self, folder: Path) -> None:
-        self._last: tuple[str, Encoded] | None = None
+        self._last: tuple[str, Future[Encoded]] | None = None
         try:
             self._load(folder)
             unrelated = np.array([self.encode(text).mean for text in _UNRELATED_SAMPLES])
@@ -63,9 +66,18 @@ class Encoder:
         self._tokenizer = tokenizer_in(folder)
         self.identity = identity(folder)
 
+    def begin(self, text: str) -> Future[Encoded]:
+        """Start on a text while the caller does other work, since the model needs no GIL. The last is remembered."""
+        last = self._last
+        if last is None or last[0] != text:
+            last = self._last = (text, _MEANWHILE.submit(self._run, text))
+        return last[1]
+
     def encode(self, text: str) -> Encoded:
-        if (last := self._last) and last[0] == text:  # A new memory is a query first, and then a document.
-            return last[1]
+        last = self._last
+        return last[1].result() if last and last[0] == text else self._run(text)
+
+    def _run(self, text: str) -> Encoded:
         # One text at a time: a quantised model's output depends on what else is in its batch.
         ids = np.array([self._tokenizer.encode(text[: MAX_TOKENS * 16])], np.int64)
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
@@ -73,9 +85,7 @@ class Encoder:
         is_word = (ids[0][:, None] != self._tokenizer.special).all(axis=1)
         # The default model was trained to sum a text up in its first token.
         whole = vectors[0] if isinstance(self._tokenizer, DefaultTokenizer) else vectors.mean(axis=0)
-        encoded = Encoded(unit(whole), ids[0][is_word].astype(np.uint32), unit(vectors[is_word, :]))
-        self._last = (text, encoded)
-        return encoded
+        return Encoded(unit(whole), ids[0][is_word].astype(np.uint32), unit(vectors[is_word, :]))
 
     def calibrated(self, cosine: float) -> float:
         """Rescaled so that unrelated texts score about 0, whichever the model: some score everything above 0.7."""

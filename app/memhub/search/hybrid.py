@@ -1,7 +1,6 @@
 """Ranking by words and meaning together, then token by token. docs/recall.md gives the method."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -26,8 +25,6 @@ _GOOD_COVERAGE, _PARAPHRASE_WEIGHT = 0.6, 3.0
 # A few documents say little about what is typical, so statistics start from this many imagined unrelated ones.
 _PRIOR_DOCUMENTS, _PRIOR_SPREAD = 8, 0.08
 
-_ENCODING = ThreadPoolExecutor(2, "memhub-query")
-
 
 class HybridSearch:
     """One query against one index."""
@@ -44,7 +41,7 @@ class HybridSearch:
 
     def rank(self, text: str, keywords: KeywordQuery, accept: Accept, also: Sequence[int] = ()) -> list[Ranked]:
         """The shortlist, best first. `also` are scored whether or not they would have made it."""
-        encoding = _ENCODING.submit(self._encoder.encode, text)  # The model needs no GIL, so it runs meanwhile.
+        encoding = self._encoder.begin(text)
         by_words = [*also, *keywords.candidates(accept, SHORTLIST)]
         matches = keywords.score(by_words)
         query = encoding.result()

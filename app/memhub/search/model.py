@@ -65,6 +65,13 @@ def encoder(home: Home) -> "Encoder | None":
     return found
 
 
+def begin_if_loaded(text: str) -> None:
+    """Start on a text that will soon be asked for. A process that leaves the model to the app does nothing."""
+    for held in list(_held.values()):
+        if not isinstance(held, HubError):
+            held.begin(text)
+
+
 def _let_go_later() -> None:
     while _letting_go:
         _letting_go.pop().cancel()
