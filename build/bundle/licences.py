@@ -27,7 +27,8 @@ def write_licences(folder: Path, sources: Iterable[str], model: str) -> None:
     left = {_key(source) for source in sources}
     texts = {"MemHub": _APACHE, "Python": _python()}
     texts["search-model"] = (
-        f"{model}, https://huggingface.co/{model}: by IBM, with its weights in 8 bits.\n"
+        f"{model}, https://huggingface.co/{model}: by IBM.\n"
+        "MemHub has added its adapter to the weights, and keeps them in 8 bits.\n"
         f"Licence: Apache-2.0.\n\n{_APACHE}"
     )
     # Its bootloader is the start of both programs.
