@@ -44,7 +44,7 @@ def _cut(text: str, length: int) -> str:
 View = Mapping[str, Any]
 
 _CAUSES = {
-    "repeat": "a newer one repeats or reverses it",
+    "repeat": "a newer one may repeat or reverse it",
     "progress": "it reads like a note of progress",
     "one-off": "it reads like an instruction for one moment",
     "stale": "it may be stale",

@@ -98,3 +98,23 @@ def test_the_only_memory_is_told_only_when_it_bears_on_the_prompt(hub, user):
         for text in ("fix the typo in the header", "merge it now")
     ]
     assert [MERGING in each for each in said] == [False, True]
+
+
+def test_a_decision_that_may_be_reversed_is_never_told_alone_nor_lost_once_it_is(hub, user):
+    add_model(hub.home.root)
+    for text in OTHERS:
+        user.remember(text)
+    older = user.remember("Feature flags live in LaunchDarkly")
+    newer = user.remember("We dropped LaunchDarkly; toggles are now in Unleash")
+
+    def told(session):
+        prompt = {"session_id": session, "prompt": "add a feature flag for the new checkout"}
+        return answer(hub, "prompt", "opencode", prompt, None)
+
+    undecided = told("first")
+    assert (
+        "live in LaunchDarkly" in undecided and f"possibly outdated by {newer}" in undecided and "Unleash" in undecided
+    )
+    user("memory.settle", newer=newer, older=older)
+    settled = told("second")
+    assert "Unleash" in settled and "live in LaunchDarkly" not in settled

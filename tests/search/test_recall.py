@@ -116,6 +116,41 @@ def test_the_newer_of_two_near_copies_is_first(user, mode):
     assert user.recall("API rate limit", limit=2) == [f"The API rate limit is {n} a minute." for n in (500, 100)]
 
 
+def test_what_may_reverse_the_best_hit_comes_next(user, mode):
+    fill(user, OTHERS)
+    older, newer = user.remember("Feature flags live in LaunchDarkly"), user.remember("Unleash holds our toggles")
+    user("memory.link", source=newer, relation="resembles", target=older)
+    hits = user("memory.recall", query="feature flags", limit=2)["results"]
+    assert [(hit["id"], hit["newer"], hit["strength"]) for hit in hits] == [
+        (older, newer, "strong"),
+        (newer, None, "strong"),
+    ]
+
+
+def test_a_replaced_memory_leads_to_the_end_of_its_line(user, mode):
+    fill(user, OTHERS)
+    first = user.remember("Feature flags live in LaunchDarkly")
+    second = user("memory.supersede", id=first, text="Unleash holds our toggles")["id"]
+    last = user("memory.supersede", id=second, text="Everything is switched in config.toml")["id"]
+
+    def found(**filters):
+        return [hit["id"] for hit in user("memory.recall", query="feature flags", **filters)["results"]]
+
+    assert found()[0] == last and not {first, second} & set(found()) and found().count(last) == 1
+    assert "That is true of a memory that it replaced." in user("memory.inspect", query="flags")["surfaced"][0]["why"]
+    assert found(state="superseded")[0] == first
+    user("memory.archive", ids=[last])
+    assert not {first, second, last} & set(found())
+
+
+def test_a_replaced_memory_leads_to_none_in_another_project(user, mode):
+    everywhere = user.remember("Feature flags live in LaunchDarkly", project="global")
+    user.remember("Unleash holds our toggles", project="shop", replaces=[everywhere])
+    user.remember("Posts are Markdown", project="blog")
+    assert user.recall("feature flags", project="shop") == ["Unleash holds our toggles"]
+    assert set(user.recall("feature flags", project="blog")) <= {"Posts are Markdown"}
+
+
 def test_the_same_sentence_is_stored_in_two_projects(user, mode):
     ids = {project: user.remember("Use UTC everywhere", project=project) for project in ("shop", "blog")}
     for project, id in ids.items():

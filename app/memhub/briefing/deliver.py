@@ -224,5 +224,5 @@ def _matches(answer: Answer, text: str) -> None:
     from memhub.briefing.matches import worth_telling  # It loads the search, which a briefing does without.
 
     with reading():
-        hits = worth_telling(answer.call, text, answer.allowed)
-    answer.memories("Related to this prompt", [hit.memory for hit in hits])
+        best = worth_telling(answer.call, text, answer.allowed)
+    answer.memories("Related to this prompt", best)

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memhub.core.terms import document_terms
-from memhub.memory.recall import Found
+from memhub.memory.hits import Found
 from memhub.search.encoder import Floats
 from memhub.search.ranking import Closeness
 

@@ -48,6 +48,8 @@ class Filter:
     state: Shown = "active"
     tier: Tier | None = None
     pinned: bool = False
+    # Let replaced ones pass too, whatever `state` says.
+    or_replaced: bool = False
 
     @property
     def partition_names(self) -> list[str] | None:
@@ -59,7 +61,8 @@ class Filter:
     @cached_property
     def conditions(self) -> dict[str, tuple[str, list[Any]]]:
         """Each filter in force, by name, as SQL and its values."""
-        found: dict[str, tuple[str, list[Any]]] = {"state": _state_condition(self.state)}
+        state, values = _state_condition(self.state)
+        found = {"state": (f"({state} OR state = 'superseded')" if self.or_replaced else state, values)}
         if self.partition_names is not None:
             found["project"] = in_projects(self.scope)
         simple = {

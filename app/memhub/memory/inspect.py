@@ -10,8 +10,9 @@ from memhub.core.operation import AllProjects, Effect, operation
 from memhub.core.terms import words_behind
 from memhub.core.text import fill
 from memhub.memory import filters
+from memhub.memory.hits import Found, Hit, in_final_order, with_challenger
 from memhub.memory.models import Memory
-from memhub.memory.recall import MAX_QUERY_LENGTH, Found, Hit, Limit, Mode, in_final_order, rank
+from memhub.memory.recall import MAX_QUERY_LENGTH, Limit, Mode, rank
 from memhub.memory.views import Viewer
 from memhub.search.ranking import Ranked, strong_similarity
 
@@ -59,7 +60,7 @@ def inspect(
     also = [expected.seq] if expected else []
 
     ranked, mode = rank(call, query, allowed, also=allowed.accept(also))
-    order = in_final_order(ranked)
+    order = with_challenger(in_final_order(ranked), allowed)
     positions = {item.memory.seq: position for position, item in enumerate(order, start=1)}
     left_out = order[limit : limit + _NEAR_MISSES] + [item for item in order[limit:] if item.memory.seq in also]
     everywhere, _ = rank(call, query, filters.Filter(call.scope, all_projects=True, state="all"), also=also)
@@ -115,6 +116,8 @@ class _Explainer:
         if similarity is not None:
             is_close = similarity >= strong_similarity(0)
             found.append(_("Its meaning is close.") if is_close else _("Its meaning is not close."))
+        if item.ranked.is_heir:
+            found.append(_("That is true of a memory that it replaced."))
         if abs(item.memory.feedback_score) > 0.01:
             found.append(_("Feedback raised it.") if item.memory.feedback_score > 0 else _("Feedback lowered it."))
         if item.memory.pinned:

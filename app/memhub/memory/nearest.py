@@ -25,8 +25,8 @@ _LEAST_COSINE = 0.28
 _LIKELY_COSINE, _LIKELY_IF_CHANGED = 0.54, 0.33
 _SPEAKS_OF_CHANGE = re.compile(
     r"(?i)\b(?:now|no longer|any ?more|instead|after all|(?:switch|mov|chang|migrat)(?:ed|ing)|dropp(?:ed|ing)|"
-    r"replac(?:ed|es|ing)|stop(?:ped)?|from (?:here|today|next))\b"
-    r"|改[为成用走]|换成|不再|以后|今后|现在|迁移到|弃用|取消"
+    r"replac(?:ed|es|ing)|stop(?:ped)?|t(?:ook|akes|aken) over|from (?:here|today|next))\b"
+    r"|改[为成用走]|换成|不再|以后|今后|现在|迁移到|弃用|取消|接手"
 )
 # A change is announced at the start. Further into a long text, such words come by chance.
 _OPENING = 160

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import peewee
 from msgspec import Meta, Struct
@@ -19,10 +19,10 @@ from memhub.core.terms import is_all_stop_words
 from memhub.events import MemoriesSeen, NothingRecalled, publish
 from memhub.memory import filters, worth
 from memhub.memory.browse import newest
+from memhub.memory.hits import Found, Hit, as_heirs, in_final_order, newer_first, with_challenger
 from memhub.memory.models import KEYWORDS, VECTORS, Memory
 from memhub.memory.replacing import successors_of
-from memhub.memory.similar import undecided
-from memhub.memory.views import MemoryView, Viewer
+from memhub.memory.views import Viewer
 from memhub.search import model as loaded
 from memhub.search.index import Partitions
 from memhub.search.keywords import KeywordQuery
@@ -40,21 +40,9 @@ Mode = Literal["hybrid", "keyword", "newest"]
 Query = Annotated[str, "A question, or any words, name or path. Empty lists the newest."]
 Limit = Annotated[int, Meta(ge=1, le=100), "The most to return."]
 
-# The most that feedback and a pin add to a score, where the best match scores 1.
-_FEEDBACK_BOUND = 0.12
-_PIN_BONUS = 0.02
-# Within this, two hits fit a query about as well. Words cannot say so for a query that shares none with either.
-_NEAR_TIE = 0.25
 MAX_QUERY_LENGTH = 4000
-# How far below the limit those adjustments are looked for.
+# How far below the limit hits are looked at, since feedback or a pin may raise one.
 _REORDER_MARGIN = 10
-
-
-class Hit(MemoryView, kw_only=True):
-    strength: Literal["strong", "weak"]
-    score: float
-    # The memory that replaced it, or a newer one that says nearly the same while nobody has decided between them.
-    newer: str | None
 
 
 class Recalled(Struct):
@@ -62,25 +50,6 @@ class Recalled(Struct):
     mode: Mode
     # The project that was searched; None outside any.
     project: str | None
-
-
-@dataclass
-class Found:
-    memory: Memory
-    ranked: Ranked
-    adjustment: float = 0.0
-    newer: str | None = None
-
-    @property
-    def score(self) -> float:
-        return self.ranked.score + self.adjustment
-
-    def hit_fields(self, viewer: Viewer) -> dict[str, Any]:
-        strength = "strong" if self.ranked.is_strong else "weak"
-        return viewer.fields(self.memory) | {"strength": strength, "score": round(self.score, 3), "newer": self.newer}
-
-    def as_hit(self, viewer: Viewer) -> Hit:
-        return Hit(**self.hit_fields(viewer))
 
 
 @operation("memory.recall", Effect.READ, scoped=True)
@@ -113,6 +82,8 @@ def recall(
         call.scope, all_projects, kind, tags, author, since, until, linked_to, entity, state, tier, pinned
     )
     found, mode = _in_its_period(call, query, allowed, limit) or search(call, query, allowed, limit, is_typing=typing)
+    if mode != "newest":
+        found = with_challenger(found, allowed)[:limit]
     if not found:
         filters.mention_unknown_kind(call, kind)
     if mode == "keyword" and loaded.is_missing(call.home):
@@ -143,7 +114,7 @@ def search(
     query = query.strip()[:MAX_QUERY_LENGTH]
     if query in ("", "*"):
         found = [Found(memory, Ranked(memory.seq, 0, is_strong=True)) for memory in newest(allowed, limit)]
-        return _newer_first(found), "newest"
+        return newer_first(found), "newest"
     named = _named_by_id(query)
     if named and (call.caller.is_person or named.state != "revoked"):
         successor = next(iter(successors_of(named)), None)
@@ -162,9 +133,10 @@ def rank(
     except HubError as error:
         encoder = None
         call.notices.append(error.text)
+    accept = replace(allowed, or_replaced=allowed.state == "active").accept
     if encoder is None or not encoder.understands(query) or is_all_stop_words(query):
-        return rank_by_keywords(keywords, allowed.accept, also), "keyword"
-    return search_by_meaning(call, encoder, partitions).rank(query, keywords, allowed.accept, also), "hybrid"
+        return as_heirs(rank_by_keywords(keywords, accept, also), allowed), "keyword"
+    return as_heirs(search_by_meaning(call, encoder, partitions).rank(query, keywords, accept, also), allowed), "hybrid"
 
 
 def search_by_meaning(call: Call, encoder: "Encoder", partitions: Partitions) -> "HybridSearch":
@@ -174,16 +146,6 @@ def search_by_meaning(call: Call, encoder: "Encoder", partitions: Partitions) ->
     hybrid = HybridSearch(VECTORS, encoder, call.home.database, partitions, 12 if running_app(call.home) else 64)
     call.after_commit.append(partial(_keep_vectors, encoder.identity, hybrid.fresh))
     return hybrid
-
-
-def in_final_order(ranked: list[Ranked]) -> list[Found]:
-    """After what the text cannot say: feedback, pins, and which of two near copies is newer."""
-    by_seq = {item.seq: item for item in ranked}
-    found = [
-        Found(memory, by_seq[memory.seq], _FEEDBACK_BOUND * memory.feedback_score + _PIN_BONUS * memory.pinned)
-        for memory in Memory.numbered(list(by_seq))
-    ]
-    return _newer_first(sorted(found, key=lambda item: -item.score))
 
 
 def _keep_vectors(model: str, encoded: dict[int, tuple[str, Packed]]) -> None:
@@ -196,22 +158,6 @@ def _keep_vectors(model: str, encoded: dict[int, tuple[str, Packed]]) -> None:
 def _named_by_id(query: str) -> Memory | None:
     id = clean_id(query)
     return Memory.first("id = ?", id) if len(id) == ID_LENGTH else None
-
-
-def _newer_first(found: list[Found]) -> list[Found]:
-    """Of two memories that say nearly the same, put the newer first, unless the query is after the older alone."""
-    by_id = {item.memory.id: item for item in found}
-    pairs = [(by_id[newer], by_id[older]) for newer, older in undecided(by_id) if newer in by_id]
-    for newer, older in sorted(pairs, key=lambda pair: pair[0].memory.seq):
-        if newer.memory.shown_state != "active":
-            continue
-        older.newer = newer.memory.id
-        fits_too = newer.ranked.keywords.terms >= older.ranked.keywords.terms and older.score - newer.score <= _NEAR_TIE
-        if fits_too and found.index(newer) > found.index(older):
-            newer.ranked.is_strong |= older.ranked.is_strong
-            found.remove(newer)
-            found.insert(found.index(older), newer)
-    return found
 
 
 KEPT_RECALLS = 20_000

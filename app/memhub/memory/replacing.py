@@ -1,5 +1,7 @@
 """One memory taking the place of another."""
 
+import json
+from collections.abc import Sequence
 from typing import get_args
 
 from memhub.core import clock
@@ -8,6 +10,7 @@ from memhub.core.errors import Conflict
 from memhub.core.text import N_
 from memhub.memory.models import CURRENT, Memory, Tier
 from memhub.store import links
+from memhub.store.database import sql
 
 SUPERSEDES = "supersedes"
 RESEMBLES = "resembles"
@@ -49,6 +52,21 @@ def _inherit(call: Call, winner: Memory, loser: Memory) -> None:
 
 def successors_of(memory: Memory) -> list[str]:
     return [link.source_id for link in _supersessions_of(memory)]
+
+
+def heirs_of(seqs: Sequence[int]) -> dict[int, int | None]:
+    """For each of these memories that was replaced: the active one at the end of its line, if there is one."""
+    rows = sql(
+        "WITH RECURSIVE line (first, seq, id, state) AS (SELECT seq, seq, id, state FROM memory NOT INDEXED "
+        "WHERE seq IN (SELECT value FROM json_each(?)) AND state = 'superseded' "
+        "UNION SELECT first, newer.seq, newer.id, newer.state FROM line CROSS JOIN link ON link.target_id = line.id "
+        "CROSS JOIN memory newer ON newer.id = link.source_id "
+        "WHERE line.state = 'superseded' AND +link.relation = ? AND +link.deleted_at IS NULL) "
+        "SELECT first, max(iif(state = 'active', seq, NULL)) FROM line GROUP BY first",
+        json.dumps(list(seqs)),
+        SUPERSEDES,
+    )
+    return dict(rows)
 
 
 def part_from_successors(call: Call, memory: Memory) -> None:

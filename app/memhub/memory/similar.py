@@ -15,7 +15,7 @@ from memhub.core.terms import query_terms
 from memhub.memory.changed import Changed, changed
 from memhub.memory.filters import Filter
 from memhub.memory.history import Span, changed_words
-from memhub.memory.models import KEYWORDS, Memory
+from memhub.memory.models import CURRENT, KEYWORDS, Memory
 from memhub.memory.replacing import RESEMBLES, pair_up, replace
 from memhub.memory.views import MemoryView, Viewer
 from memhub.search.overlap import likely_neighbours, overlap
@@ -109,6 +109,13 @@ def undecided(ids: Iterable[str]) -> list[tuple[str, str]]:
         json.dumps(list(ids)),
         RESEMBLES,
     ).fetchall()
+
+
+def challengers(memory: Memory, allowed: Filter) -> list[Memory]:
+    """The current memories that may reverse a current one while nobody has decided, newest first."""
+    ids = [id for id, _ in undecided([memory.id])] if memory.shown_state == "active" else []
+    newer = (each for id in ids for each in Memory.where(f"id = ? AND +{CURRENT}", id, clock.now()))
+    return Memory.numbered(allowed.accept(sorted((each.seq for each in newer), reverse=True)))
 
 
 @operation("memory.similar", Effect.READ, scoped=True)

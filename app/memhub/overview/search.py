@@ -17,7 +17,8 @@ from memhub.core.errors import Refused, Unavailable
 from memhub.core.inputs import Verbatim
 from memhub.core.operation import Effect, operation
 from memhub.history import database as history
-from memhub.memory.recall import Hit, recall
+from memhub.memory.hits import Hit
+from memhub.memory.recall import recall
 
 _EXCERPT_LENGTH, _LEAD_IN = 160, 24
 

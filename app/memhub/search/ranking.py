@@ -36,6 +36,8 @@ class Ranked:
     # How close the meanings are, from about 0 to 1; None where no model had a say.
     similarity: float | None = None
     closeness: Closeness | None = None
+    # All of the above was said of a document that this one replaced.
+    is_heir: bool = False
 
 
 def is_strong(match: KeywordMatch, similarity: float | None = None, documents: int = 0) -> bool:
