@@ -17,10 +17,14 @@ def run(bench):
     add_model(home)
     with running_app(home), mcp_server(home) as server:
         _prompts(bench, home, server)
-        _across_languages(bench, home, server, "Coding", corpora.bilingual(), _CODING)
+        coding = corpora.bilingual()
+        _across_languages(bench, home, server, "Coding among 60", [coding], dict.fromkeys(_CODING))
+        # The targets are for projects of 36. Each memory is in three of these five.
+        projects = [(coding * 2)[start : start + 36] for start in range(0, len(coding), 12)]
+        _across_languages(bench, home, server, "Coding among 36", projects, _CODING)
         if bench.options.faq:
             pairs = json.loads(bench.options.faq.read_bytes())["pairs"]
-            _across_languages(bench, home, server, "Python's FAQ", pairs, _FAQ)
+            _across_languages(bench, home, server, "Python's FAQ", [pairs], _FAQ)
         else:
             print("Python's FAQ was left out: name its file with --faq.")
 
@@ -54,20 +58,30 @@ def _prompts(bench, home, server):
     bench.report("A reversed decision is shown to its writer", mean(reversals), at_least=0.7)
 
 
-def _across_languages(bench, home, server, label, pairs, targets):
-    """Each pair has, for some languages, a question and the memory that answers it."""
-    saved = {}
+def _across_languages(bench, home, server, label, projects, targets):
+    """Each project is a list of pairs. Each has, for some languages, a question and the memory that answers it."""
+    outcomes = [_found(home, server, f"{label} {number}", pairs, targets) for number, pairs in enumerate(projects)]
     for (asked_in, saved_in), target in targets.items():
-        project = f"{label[0]}-{saved_in}"
-        for number, pair in enumerate(pairs):
-            if saved_in in pair and (saved_in, number) not in saved:
-                saved[saved_in, number] = saved_id(server.call("remember", text=pair[saved_in][1], project=project))
-        Cli()("index", "--home", home)
-        found = [
-            saved[saved_in, number] in hit_ids(server.call("recall", query=pair[asked_in][0], project=project))
-            for number, pair in enumerate(pairs)
-            if {asked_in, saved_in} <= pair.keys()
-        ]
+        found = [each for outcome in outcomes for each in outcome[asked_in, saved_in]]
         bench.report(
             f"{label}, in the top 5: {asked_in} → {saved_in}", mean(found), at_least=target, detail=f"of {len(found)}"
         )
+
+
+def _found(home, server, name, pairs, directions):
+    saved = {
+        (language, number): saved_id(server.call("remember", text=pair[language][1], project=f"{name} {language}"))
+        for language in sorted({saved_in for _, saved_in in directions})
+        for number, pair in enumerate(pairs)
+        if language in pair
+    }
+    Cli()("index", "--home", home)
+    return {
+        (asked_in, saved_in): [
+            saved[saved_in, number]
+            in hit_ids(server.call("recall", query=pair[asked_in][0], project=f"{name} {saved_in}"))
+            for number, pair in enumerate(pairs)
+            if {asked_in, saved_in} <= pair.keys()
+        ]
+        for asked_in, saved_in in directions
+    }
