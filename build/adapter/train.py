@@ -1,7 +1,7 @@
 """Train the search adapter from `pairs/`: python build/adapter/train.py FOLDER, where FOLDER holds the published model.
 
 docs/recall.md says what the adapter is, and what to make again after it. It needs the `torch` package, and takes about
-40 minutes on two cores.
+35 minutes on two cores.
 """
 
 import math
