@@ -81,7 +81,8 @@ def remember(
         private=_privacy(call, private, text, kind),
         provenance=with_mark(provenance or {}, keep_original),
     )
-    get_ready(call, draft)
+    if not replaces:  # One that replaces another is not compared.
+        get_ready(call, draft)
     with call.transaction():
         outdated = [Memory.find(old) for old in replaces or () if old.strip()]
         draft.project_id = call.scope.project_id

@@ -114,8 +114,8 @@ def undecided(ids: Iterable[str]) -> list[tuple[str, str]]:
 def challengers(memory: Memory, allowed: Filter) -> list[Memory]:
     """The current memories that may reverse a current one while nobody has decided, newest first."""
     ids = [id for id, _ in undecided([memory.id])] if memory.shown_state == "active" else []
-    newer = (each for id in ids for each in Memory.where(f"id = ? AND +{CURRENT}", id, clock.now()))
-    return Memory.numbered(allowed.accept(sorted((each.seq for each in newer), reverse=True)))
+    newer = {each.seq: each for id in ids for each in Memory.where(f"id = ? AND +{CURRENT}", id, clock.now())}
+    return [newer[seq] for seq in allowed.accept(sorted(newer, reverse=True))] if newer else []
 
 
 @operation("memory.similar", Effect.READ, scoped=True)
